@@ -78,57 +78,6 @@ static expr_list take_guards(planner *p, const plan_join *join, const expr *guar
     return rest;
 }
 
-static bool sorts_alike(const data_type *a, const data_type *b)
-{
-    return a->layout == b->layout && a->scale == b->scale && !type_is_nested(a);
-}
-
-/* The range of this condition alone, if it compares a value of each side. */
-static join_range range_of(planner *p, const plan_join *join, const expr *e,
-                           const column_list kept[2])
-{
-    static const char *const relations[] = {"<", ">", "<=", ">="};
-
-    for (uint32_t i = 0; i < 2 * COUNT_OF(relations); i++) {
-        uint32_t relation = i / 2, left = i % 2;
-
-        if (expr_is_call(e, relations[relation]) && !e->is_volatile &&
-            sorts_alike(expr_arg(e, 0)->type, expr_arg(e, 1)->type) &&
-            plan_covers(p, plan_input(&join->base, 0), expr_arg(e, left)) &&
-            plan_covers(p, plan_input(&join->base, 1), expr_arg(e, !left)))
-            return (join_range){{expr_over(p, kept[0], expr_arg(e, left)),
-                                 expr_over(p, kept[1], expr_arg(e, !left))},
-                                .lower = left ^ relation % 2,
-                                .inclusive = relation >= 2};
-    }
-    return (join_range){0};
-}
-
-/* The first band among the conditions, or else the first inequality. */
-static join_range find_range(planner *p, const plan_join *join, expr_list conditions,
-                             const column_list kept[2])
-{
-    LIST(join_range) found = {0};
-
-    for (uint32_t i = 0; i < conditions.count; i++) {
-        join_range range = range_of(p, join, conditions.items[i], kept);
-
-        if (!range.values[0])
-            continue;
-        for (uint32_t k = 0; k < found.count; k++) {
-            join_range *band = &found.items[k];
-
-            if (band->lower != range.lower &&
-                sorts_alike(band->values[0]->type, range.values[0]->type)) {
-                memcpy(band->ends, range.values, sizeof band->ends);
-                return *band;
-            }
-        }
-        LIST_PUSH(p->arena, found, range);
-    }
-    return found.count ? found.items[0] : (join_range){0};
-}
-
 /* Each copy sees only part of the other side. So it cannot tell that a broadcast row has no
  * partner at all, nor be sure to get the retraction of a row that it was given. */
 static bool is_broadcast(const plan_join *join, uint32_t side)
@@ -198,7 +147,7 @@ static bool join_build(planner *p, plan *node, column_set needed, stream *out, w
         if (config->guards[i])
             config->guards[i] = expr_over(p, parts.inputs[i].columns, config->guards[i]);
     }
-    config->range = find_range(p, join, conditions, parts.kept);
+    config->range = join_find_range(p, join, conditions, parts.kept);
     config->join = parts.config;
     config->existence = join_tests_existence(join->kind);
     config->shows_matched = join->kind != JOIN_ANTI;

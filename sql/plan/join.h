@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/operators/join/pairs.h"
+#include "engine/operators/join/range.h"
 #include "sql/plan/build.h"
 
 typedef enum join_kind {
@@ -69,6 +70,10 @@ const expr *join_equality(const expr *condition, bool *null_matches);
 /* Adds each term on both sides that all branches of an OR among the conditions have, so that it can
  * serve as a key or a bound. */
 void join_add_common_terms(planner *p, const plan *node, expr_list *conditions);
+
+/* The best band that the conditions give, or else an inequality, or else no range. */
+join_range join_find_range(planner *p, const plan_join *join, expr_list conditions,
+                           const column_list kept[2]);
 
 /* The class's `is_key` and `push_filters`. */
 bool join_is_key(planner *p, const plan *node, column_set columns);

@@ -203,6 +203,55 @@ def test_ranges_over_long_lists_agree_with_sqlite(weir, seed):
     assert final_rows(weir, setting, script + query) == expected, query
 
 
+NUMBERS = [
+    "CAST({} AS TINYINT)",
+    "{}",
+    "CAST({} AS BIGINT) * 4294967296 + {} % 3",
+    "CAST({} AS DECIMAL(12, 2)) / 3",
+    "CAST({} AS FLOAT) / 10",
+    "CAST({} AS DOUBLE) / 10 * EXP({} - {} % 1000)",
+]
+TIMES = [
+    ("MILLISECOND", "TO_TIMESTAMP_LTZ(CAST({} AS BIGINT) * 2, 3)"),
+    ("SECOND", "TO_TIMESTAMP_LTZ(CAST({} AS BIGINT) * 700, 3)"),
+    ("SECOND", "CAST(TO_TIMESTAMP_LTZ(CAST({} AS BIGINT) * 2000, 3) AS TIMESTAMP(6))"),
+    ("WEEK", "CAST(TO_TIMESTAMP_LTZ({} % 1000 * 200000, 0) AS DATE)"),
+]
+
+
+def random_distance(chance):
+    unit, form = chance.choice([*TIMES, *((None, form) for form in NUMBERS)])
+    x, y = (form.replace("{}", column) for column in chance.sample(["a.x", "b.x"], 2))
+    apart = f"TIMESTAMPDIFF({unit}, {x}, {y})" if unit else f"({x}) - ({y})"
+    apart = chance.choice([apart, apart, apart, f"CAST({apart} AS FLOAT)"])
+    bounds = ["0", "1", "3", "-2", "0.3", "0.3e0", "a.y", "b.y", "a.y % 5", "2147483647"]
+    low, high = chance.choices(bounds, k=2)
+    return chance.choice(
+        [
+            f"ABS({apart}) <= {high}",
+            f"{high} > ABS({apart})",
+            f"{apart} BETWEEN {low} AND {high}",
+            f"{apart} = {high}",
+            f"{apart} {chance.choice(['<', '<=', '>', '>='])} {high}",
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_a_bound_on_a_difference_loses_no_pair(weir, seed):
+    """Against the same condition in a CASE, which is tried on every pair. Differences of the values
+    wrap, round and overflow, and some lie at the ends of the circle of integers."""
+    chance = random.Random(seed)
+    edges = [0, 0, 0, 64, 128, 1000, 2**30, -(2**30), -(2**25), 2**31 - 2**25, 2**31]
+    near = [edge + step for edge in edges for step in range(-4, 5)]
+    values = [None, *((value + 2**31) % 2**32 - 2**31 for value in near)]
+    script = "".join(make_table(weir, chance, name, 200, values)[0] for name in "ab")
+    script += f"SELECT a.x, a.y, b.x, b.y FROM a {chance.choice(['', 'FULL'])} JOIN b ON "
+    on, setting = random_distance(chance), chance.choice([*SETTINGS, "weir.drill.rows=37"])
+    expected = final_rows(weir, SETTINGS[0], f"{script} CASE WHEN {on} THEN 1 ELSE 0 END > 0")
+    assert final_rows(weir, setting, script + on) == expected, on
+
+
 @pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL"])
 @pytest.mark.parametrize("seed", range(6))
 def test_a_broadcast_hint_changes_no_result(weir, seed, kind):

@@ -27,26 +27,37 @@ static uint8_t group_of(uint128 start, uint128 end)
 
 /* Gives the values' sort keys in the order of each side. -0.0 is equal to 0.0, so it sorts as that.
  * Where NaN sorts does not matter, since it matches nothing. */
-static bool sort_keys_of(const join_range *range, const expr *e, expr_context *eval,
-                         const batch *kept, selection rows, vector *values, const str *keys[2],
-                         weir_error *err)
+static void sort_keys_of(const join_range *range, vector *values, const str *keys[2], arena *a)
 {
-    if (!expr_eval(e, eval, kept, rows, values, err))
-        return false;
     if (values->type->layout == LAYOUT_REAL) {
-        values->reals = arena_copy(eval->scratch, values->reals, rows.count * sizeof(double));
-        for (uint32_t i = 0; i < rows.count; i++)
+        values->reals = arena_copy(a, values->reals, values->count * sizeof(double));
+        for (uint32_t i = 0; i < values->count; i++)
             values->reals[i] += 0.0;
     }
     for (uint32_t port = 0; port < 2; port++)
         keys[port] = rows_sort_keys(values, &(sort_order){.descending = port != range->lower}, 1,
-                                    rows.count, eval->scratch);
+                                    values->count, a);
+}
+
+static bool evaluate(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
+                     selection rows, vector *values, vector *ends, weir_error *err)
+{
+    vector interval[2];
+
+    if (!expr_eval(range->values[port], eval, kept, rows, values, err))
+        return false;
+    if (!range->distance)
+        return !range->is_band || expr_eval(range->ends[port], eval, kept, rows, ends, err);
+    if (!distance_intervals(range->distance, port, values, eval, kept, rows, interval, err))
+        return false;
+    *values = interval[port != range->lower];
+    *ends = interval[port == range->lower];
     return true;
 }
 
 static bool is_in_range(const join_range *range, const range_place *place, const state_item *item)
 {
-    size_t start = range->ends[0] != NULL;
+    size_t start = range->is_band;
     int order = memcmp(item_key(item).data + start, place->bound.data,
                        MIN(item->key_size - start, place->bound.size));
 
@@ -74,20 +85,21 @@ static state_item *seek_in_group(const state_store *store, const state_list *row
 bool range_places(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
                   selection rows, range_place *places, weir_error *err)
 {
-    const expr *end = range->ends[port];
     const str *value_keys[2], *end_keys[2];
     vector values, ends;
 
-    if (!sort_keys_of(range, range->values[port], eval, kept, rows, &values, value_keys, err) ||
-        (end && !sort_keys_of(range, end, eval, kept, rows, &ends, end_keys, err)))
+    if (!evaluate(range, port, eval, kept, rows, &values, &ends, err))
         return false;
+    sort_keys_of(range, &values, value_keys, eval->scratch);
+    if (range->is_band)
+        sort_keys_of(range, &ends, end_keys, eval->scratch);
     for (uint32_t i = 0; i < rows.count; i++) {
         range_place *place = &places[selection_at(rows, i)];
         str own = value_keys[port][i];
 
-        if (vector_is_null(&values, i) || (end && vector_is_null(&ends, i))) {
+        if (vector_is_null(&values, i) || (range->is_band && vector_is_null(&ends, i))) {
             *place = (range_place){0};
-        } else if (end) {
+        } else if (range->is_band) {
             char *key = arena_alloc(eval->scratch, 1 + own.size);
 
             key[0] = (char)group_of(number_of(own), number_of(end_keys[port][i]));
@@ -106,7 +118,7 @@ state_item *range_next(const join_range *range, const state_store *store, const 
 {
     state_item *next = item ? list_next(store, item) : list_first(store, rows);
 
-    if (!range->ends[0])
+    if (!range->is_band)
         return next && is_in_range(range, place, next) ? next : NULL;
     for (int entered = item ? group_in(item) : -1; next;) {
         if (group_in(next) != entered) {

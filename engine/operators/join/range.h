@@ -11,14 +11,17 @@
  *     sub-key   [ the group, in a band ][ the value's sort key ] */
 #pragma once
 
-#include "engine/expr/eval.h"
+#include "engine/operators/join/distance.h"
 #include "engine/state/list.h"
 
 /* The expressions are over each side's kept columns, and all sort alike. */
 typedef struct join_range {
     const expr *values[2]; /* NULL if there is no range */
-    const expr *ends[2];   /* NULL unless it is a band; the lower side's is the higher */
+    const expr *ends[2];   /* of a band; the lower side's is the higher */
+    /* If set, there are no `ends`, and this makes an interval of each value. */
+    const join_distance *distance;
     uint32_t lower;
+    bool is_band;
     bool inclusive; /* the values may be equal */
 } join_range;
 

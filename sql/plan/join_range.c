@@ -1,0 +1,180 @@
+/* Finds the conditions of a join that let it rule pairs out without trying them. */
+#include <math.h>
+
+#include "engine/expr/coerce.h"
+#include "engine/functions/temporal/temporal.h"
+#include "sql/plan/join.h"
+
+typedef struct finder {
+    planner *planner;
+    const plan_join *join;
+    const column_list *kept;
+} finder;
+
+/* That `low` is not above `high`. */
+typedef struct inequality {
+    const expr *low, *high;
+    bool inclusive;
+} inequality;
+
+typedef LIST(inequality) inequalities;
+
+static inequalities inequalities_in(arena *a, expr_list conditions)
+{
+    static const struct {
+        const char *name;
+        bool falls, inclusive;
+    } relations[] = {{"<"},
+                     {">", true},
+                     {"<=", false, true},
+                     {">=", true, true},
+                     {"=", false, true},
+                     {"=", true, true}};
+    inequalities found = {0};
+
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        const expr *e = conditions.items[i];
+
+        for (size_t k = 0; !e->is_volatile && k < COUNT_OF(relations); k++) {
+            bool falls = relations[k].falls;
+
+            if (expr_is_call(e, relations[k].name))
+                LIST_PUSH(
+                    a, found,
+                    (inequality){expr_arg(e, falls), expr_arg(e, !falls), relations[k].inclusive});
+        }
+    }
+    return found;
+}
+
+static bool is_of_side(const finder *f, uint32_t side, const expr *e)
+{
+    return plan_covers(f->planner, plan_input(&f->join->base, side), e);
+}
+
+/* If the two are of different sides, makes them the range's values and gives the first's side. */
+static bool take_values(const finder *f, const expr *first, const expr *second, join_range *range,
+                        uint32_t *side)
+{
+    *side = !is_of_side(f, 0, first);
+    if (!is_of_side(f, *side, first) || !is_of_side(f, !*side, second))
+        return false;
+    range->values[*side] = expr_over(f->planner, f->kept[*side], first);
+    range->values[!*side] = expr_over(f->planner, f->kept[!*side], second);
+    return true;
+}
+
+static bool sorts_alike(const data_type *a, const data_type *b)
+{
+    return a->layout == b->layout && a->scale == b->scale && !type_is_nested(a);
+}
+
+/* The first band between values of each side, or else the first inequality. */
+static join_range find_order(const finder *f, inequalities all)
+{
+    LIST(join_range) found = {0};
+
+    for (uint32_t i = 0; i < all.count; i++) {
+        const inequality *one = &all.items[i];
+        join_range range = {.inclusive = one->inclusive};
+
+        if (!sorts_alike(one->low->type, one->high->type) ||
+            !take_values(f, one->low, one->high, &range, &range.lower))
+            continue;
+        for (uint32_t k = 0; k < found.count; k++) {
+            join_range *band = &found.items[k];
+
+            if (band->lower != range.lower &&
+                sorts_alike(band->values[0]->type, range.values[0]->type)) {
+                memcpy(band->ends, range.values, sizeof band->ends);
+                band->is_band = true;
+                return *band;
+            }
+        }
+        LIST_PUSH(f->planner->arena, found, range);
+    }
+    return found.count ? found.items[0] : (join_range){0};
+}
+
+/* Looks through the casts that keep a number, but for the rounding of a FLOAT. */
+static const expr *uncast(const expr *e)
+{
+    while (expr_is_call(e, "CAST") && type_is_numeric(e->type)) {
+        const data_type *from = expr_arg(e, 0)->type;
+
+        if (!type_is_numeric(from) || from->id > e->type->id ||
+            (e->type->id == TYPE_DECIMAL && from->scale > e->type->scale))
+            break;
+        e = expr_arg(e, 0);
+    }
+    return e;
+}
+
+static const expr *as_double(const finder *f, const expr *number)
+{
+    weir_error never;
+
+    ASSERT(
+        expr_cast(&f->planner->env, number, type_plain(TYPE_DOUBLE), number->pos, &number, &never));
+    return number;
+}
+
+/* If `e` is the difference of a value of each side, sets all but the bounds. */
+static bool read_difference(const finder *f, const expr *e, join_range *range, join_distance *d)
+{
+    bool of_times = expr_is_call(e, "TIMESTAMPDIFF");
+
+    if (!type_is_numeric(e->type) || (!of_times && (!expr_is_call(e, "-") || e->args.count != 2)))
+        return false;
+    const expr *minuend = expr_arg(e, of_times ? 2 : 0), *subtrahend = expr_arg(e, 1);
+
+    d->unit = of_times ? time_units[((const unit_call *)e->prepared)->unit].ms : 1;
+    if (of_times && (d->unit == 0 || minuend->type->id != subtrahend->type->id))
+        return false;
+    if (of_times || e->type->id == TYPE_DECIMAL)
+        d->error = pow(10, -e->type->scale);
+    if (type_is_integer(e->type)) {
+        d->bits = type_integer_bits(e->type);
+        return take_values(f, minuend, subtrahend, range, &d->minuend);
+    }
+    return take_values(f, as_double(f, minuend), as_double(f, subtrahend), range, &d->minuend);
+}
+
+/* The range that the inequalities give to this difference, or its ABS, with bounds from that side.
+ */
+static join_range bound_distance(const finder *f, const expr *e, uint32_t side, inequalities all)
+{
+    join_distance d = {.bounding = side, .absolute = expr_is_call(e, "ABS")};
+    join_range range = {.inclusive = true};
+
+    if (!read_difference(f, d.absolute ? uncast(expr_arg(e, 0)) : e, &range, &d))
+        return (join_range){0};
+    for (const inequality *one = all.items; one < all.items + all.count; one++) {
+        if (!d.most && expr_equal(uncast(one->low), e) && is_of_side(f, side, one->high))
+            d.most = expr_over(f->planner, f->kept[side], as_double(f, one->high));
+        if (!d.least && !d.absolute && expr_equal(uncast(one->high), e) &&
+            is_of_side(f, side, one->low))
+            d.least = expr_over(f->planner, f->kept[side], as_double(f, one->low));
+    }
+    range.distance = arena_copy(f->planner->arena, &d, sizeof d);
+    range.is_band = distance_is_band(&d);
+    range.lower = range.is_band ? side : distance_lower_side(&d);
+    return d.least || d.most ? range : (join_range){0};
+}
+
+join_range join_find_range(planner *p, const plan_join *join, expr_list conditions,
+                           const column_list kept[2])
+{
+    finder f = {p, join, kept};
+    inequalities all = inequalities_in(p->arena, conditions);
+    join_range best = find_order(&f, all);
+
+    for (uint32_t i = 0; i < 4 * all.count && !best.is_band; i++) {
+        const expr *operand = i % 2 ? all.items[i / 4].low : all.items[i / 4].high;
+        join_range range = bound_distance(&f, uncast(operand), i / 2 % 2, all);
+
+        if (range.is_band || !best.values[0])
+            best = range;
+    }
+    return best;
+}
