@@ -32,15 +32,16 @@ def over(call: str, window: str, source: str = "t") -> str:
     return f"SELECT {call} OVER (PARTITION BY k {window}) FROM {source}"
 
 
-def pattern(text: str) -> str:
+def pattern(text: str, measure: str = "FIRST(A.n) + B.n") -> str:
     return f"""SELECT x FROM t MATCH_RECOGNIZE (
-        PARTITION BY k ORDER BY ts MEASURES FIRST(A.n) + B.n AS x {text})"""
+        PARTITION BY k ORDER BY ts MEASURES {measure} AS x {text})"""
 
 
 def joined(condition: str, kind: str = "", source: str = "t") -> str:
     return f"SELECT a.n + b.n FROM {source} a {kind} JOIN {source} b ON a.k = b.k AND {condition}"
 
 
+OVERLAPS = "PATTERN (A+? B) DEFINE B AS B.n + 1 = POWER(2, FLOOR(LOG2(B.n + 1)))"
 FREE_THEIR_STATE = {
     "TUMBLE": grouped(windows("TUMBLE", 10)),
     "HOP": grouped(windows("HOP", 1, 600)),
@@ -71,12 +72,19 @@ KEEP_THEIR_STATE = {
     "EXISTS": "SELECT n FROM t a WHERE EXISTS (SELECT * FROM latest b WHERE a.k = b.k)",
     "join on an inequality": joined("a.v < b.v - 1000000007"),
     "join on a band": joined("a.v BETWEEN b.v AND b.v + MOD(b.n, 100)"),
+    "join on a distance": joined("ABS(a.v - b.v) <= 5"),
+    "join on a difference": joined("a.v - b.v > 1000000007"),
+    "join on a difference of times": joined(
+        "TIMESTAMPDIFF(MILLISECOND, a.ts, b.ts) BETWEEN 5 AND 25"
+    ),
     "updating join on a band": joined("a.v > b.v - 9 AND a.v < b.v + 9", "FULL", "latest"),
     "pattern over one long run": pattern(
         "PATTERN (S A+ B) DEFINE A AS A.v >= 0, B AS B.v < 0",
     ),
-    "matches that overlap": pattern(
-        "PATTERN (A+? B) DEFINE B AS B.n + 1 = POWER(2, FLOOR(LOG2(B.n + 1)))"
+    "matches that overlap": pattern(OVERLAPS),
+    "their sums and extremes": pattern(OVERLAPS, "SUM(A.v) + CHAR_LENGTH(MAX(CAST(v AS STRING)))"),
+    "their medians and distinct values": pattern(
+        OVERLAPS, "CAST(PERCENTILE(A.v, 0.5) AS BIGINT) + APPROX_COUNT_DISTINCT(A.v)"
     ),
     "matches that wait": pattern("PATTERN (A S*? B) DEFINE B AS A.n > 0"),
 }

@@ -1,6 +1,7 @@
 """Random patterns over random disordered rows, against a model that tries each start by itself."""
 
 import random
+import statistics
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -150,3 +151,48 @@ def test_matches_agree_with_a_model(weir, seed, crowded):
     done = weir("run", "--format", "csv", "-e", settings + script)
     assert done.returncode == 0, done.stderr
     assert Counter(done.stdout.splitlines()[1:]) == Counter(expected), script
+
+
+MEASURES = {
+    "SUM(A.v)": sum,
+    "COUNT(*) - 1": len,
+    "MIN(LPAD(CAST(A.v AS STRING), 4, '0'))": lambda run: f"{min(run):04}",
+    "FIRST_VALUE(A.v)": lambda run: run[0],
+    "LAST_VALUE(A.v)": lambda run: run[-1],
+    "CAST(2 * PERCENTILE(A.v, 0.5) AS INT)": lambda run: int(2 * statistics.median(run)),
+    "CAST(PERCENTILE(A.v, A.v % 2) AS INT)": lambda run: max(run) if run[0] % 2 else min(run),
+    "APPROX_COUNT_DISTINCT(A.v)": lambda run: len(set(run)),
+    "CARDINALITY(COLLECT(A.v))": lambda run: len(set(run)),
+}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_aggregates_of_long_overlapping_matches(weir, seed):
+    """A match ends at the next row that calls its first row's colour, so ends come in no order."""
+    chance = random.Random(seed)
+    colours, within = chance.choice([1, 3]), chance.choice([600, 10**5])
+    calls = [*(chance.randrange(400) for _ in range(1500)), *range(colours)]
+    rows = [(chance.randrange(2000), n // 50 % colours, call) for n, call in enumerate(calls)]
+    (weir.folder / "t.csv").write_text(
+        "".join(f"{n},{v},{colour},{call}\n" for n, (v, colour, call) in enumerate(rows))
+    )
+    expected = []
+    for first, (_, colour, _) in enumerate(rows):
+        ends = (n for n in range(first + 1, len(rows)) if rows[n][2] == colour)
+        if (end := next(ends, MANY)) - first < within:
+            run = [v for v, _, _ in rows[first:end]]
+            expected.append(",".join(["+I", *(str(f(run)) for f in MEASURES.values())]))
+    script = f"""
+        SET 'weir.batch-size' = '{chance.choice([1, 100, 1024])}';
+        {chance.choice(["", "SET 'weir.drill.rows' = '410';"])}
+        CREATE TABLE t (n BIGINT, v INT, colour INT, calls INT,
+                        ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts)
+        WITH ('connector' = 'filesystem', 'path' = 't.csv', 'format' = 'csv');
+        SELECT * FROM t MATCH_RECOGNIZE (
+          ORDER BY ts MEASURES {", ".join(f"{sql} AS m{i}" for i, sql in enumerate(MEASURES))}
+          PATTERN (A+? B) WITHIN INTERVAL '{within}' SECOND(6)
+          DEFINE B AS B.calls = FIRST(A.colour));"""
+
+    done = weir("run", "--format", "csv", "-e", script)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines()[1:] == expected

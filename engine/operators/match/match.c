@@ -26,7 +26,7 @@ static bool match_open(op *self, weir_error *err)
     table_init(&m->search.table, op_store(self), &m->shape);
     timers_init(&m->arrivals, op_store(self));
     timers_init(&m->deadlines, op_store(self));
-    terms_init(&m->search);
+    terms_init(&m->search, &m->shape);
     return true;
 }
 
@@ -115,9 +115,9 @@ static void close_lane(match_state *m, state_space *space, const lane *l, int64_
     const state_item *front = list_first(s->table.store, &p->attempts);
     const attempt *oldest = front ? item_value(front) : NULL;
     int64_t within_ms = s->config->pattern.within_ms;
+    int64_t first_open = oldest ? oldest->first : p->offered + l->rows.count;
 
-    retire_rows(s->table.store, l,
-                (oldest ? oldest->first : p->offered + l->rows.count) - s->lookback);
+    retire_rows(s->table.store, l, summaries_forget(s, l, first_open) - s->lookback);
     p->in_wave = false;
     if (p->waiting.count)
         wake_at(m, &m->arrivals, time_of(list_first(s->table.store, &p->waiting)), p, l->hash);

@@ -49,12 +49,17 @@ typedef struct subject {
 } subject;
 
 /* A fixed-size aggregate of a condition is running: each attempt has its accumulator. Any other is
- * computed from the rows when it is asked for. */
+ * computed when it is asked for, from the rows or their summaries. */
 typedef struct search_aggregate {
     aggregator aggregator;
     state_shape shape; /* unless it is running */
     bool running;
+    uint32_t summaries; /* where their list lies in a partition; 0 if it has none */
+    bool slides;
 } search_aggregate;
+
+/* A shorter run is read row by row, and so adds its DOUBLEs in Flink's order. */
+enum { LONG_RUN = 256 };
 
 /* How much of a variable's past can sway a condition. */
 typedef struct recall {
@@ -114,10 +119,23 @@ void crowd_pop(const search *s, lane *l);
 /* Frees followers whose leaders have failed. */
 void crowd_forget(const search *s, const lane *l);
 
+/* summaries.c */
+/* Gives the aggregate summaries if it needs them, before it gets its accumulator. */
+void summaries_init(const search *s, const match_aggregate *given, search_aggregate *aggregate,
+                    state_shape *partition_shape);
+/* Adds to `out` the result for the lane's rows numbered from `first` up to `end`. */
+MUST_CHECK bool summaries_result(const search *s, const search_aggregate *aggregate, const lane *l,
+                                 int64_t first, int64_t end, vector *out, weir_error *err);
+/* Frees those that no run from the row `needed` on can use. Returns the first row to keep. */
+int64_t summaries_forget(const search *s, const lane *l, int64_t needed);
+
 /* terms.c */
-/* Sets up all that follows from the terms: aggregates, recalls, the lookback, an attempt's shape.
- */
-void terms_init(search *s);
+/* Sets up all that follows from the terms: aggregates, recalls, the lookback, and the shapes. */
+void terms_init(search *s, state_shape *partition_shape);
+/* Adds to an entry the lane's rows numbered from `first` up to `end`, or takes them away. */
+MUST_CHECK bool terms_weigh_rows(const search *s, const search_aggregate *aggregate, const lane *l,
+                                 void *entry, int64_t first, int64_t end, int8_t weight,
+                                 weir_error *err);
 /* Sets s->verdicts for a new wave. */
 void terms_judge_rows(search *s);
 /* Gives a column for each of the formula's expressions and a row for each subject. */

@@ -19,7 +19,7 @@ static void note_lookback(search *s, const match_formula *formula)
         s->lookback = MAX(s->lookback, formula->terms.items[i].anchor.back);
 }
 
-void terms_init(search *s)
+void terms_init(search *s, state_shape *partition_shape)
 {
     const match_config *config = s->config;
     uint32_t variables = config->pattern.variables.count;
@@ -48,6 +48,8 @@ void terms_init(search *s)
 
         made->running = given->in_condition && !given->call.distinct &&
                         given->call.class->members[0].kind == MEMBER_NONE;
+        if (!made->running)
+            summaries_init(s, given, made, partition_shape);
         aggregator_init(&made->aggregator, (aggregate_calls){&given->call, 1, 1},
                         made->running ? &s->attempt_shape : &made->shape, op_store(s->self),
                         &s->self->eval);
@@ -131,15 +133,35 @@ static vector *rows_at(const search *s, match_anchor anchor, const subject *subj
 }
 
 static bool add_rows(const search *s, const aggregator *g, const char **rows, void *const *entries,
-                     uint32_t count, weir_error *err)
+                     uint32_t count, int8_t weight, weir_error *err)
 {
     arena *scratch = s->self->scratch;
     arena_mark mark = arena_here(scratch);
     batch in = {unpack(s, rows, count), s->config->kept.count, count};
-    bool good = aggregator_update(g, &in, entries, aggregator_weights(&in, scratch), NULL, err);
+    const int8_t *weights = memset(arena_alloc(scratch, count), weight, count);
+    bool good = aggregator_update(g, &in, entries, weights, NULL, err);
 
     arena_rewind(scratch, mark);
     return good;
+}
+
+bool terms_weigh_rows(const search *s, const search_aggregate *aggregate, const lane *l,
+                      void *entry, int64_t first, int64_t end, int8_t weight, weir_error *err)
+{
+    const char *rows[LONG_RUN];
+    void *entries[LONG_RUN];
+
+    while (first < end) {
+        uint32_t count = 0;
+
+        for (; count < LONG_RUN && first < end; count++) {
+            rows[count] = row_numbered(s, l, first++);
+            entries[count] = entry;
+        }
+        if (!add_rows(s, &aggregate->aggregator, rows, entries, count, weight, err))
+            return false;
+    }
+    return true;
 }
 
 /* Adds to each entry the rows that its subject has for the aggregate's variable: all of them, or
@@ -149,6 +171,7 @@ static bool add_subjects(const search *s, uint32_t index, const subject *subject
 {
     const search_aggregate *aggregate = &s->aggregates[index];
     uint32_t variable = s->config->aggregates.items[index].variable, filled = 0;
+    arena_mark mark = arena_here(s->self->scratch);
     const char **rows = ARENA_ARRAY(s->self->scratch, const char *, RUN_ROWS);
     void **targets = ARENA_ARRAY(s->self->scratch, void *, RUN_ROWS);
 
@@ -161,11 +184,14 @@ static bool add_subjects(const search *s, uint32_t index, const subject *subject
             rows[filled] = row_numbered(s, subjects[i].lane, a->first + k);
             targets[filled] = entries[i];
             filled = (filled + 1) % RUN_ROWS;
-            if (filled == 0 && !add_rows(s, &aggregate->aggregator, rows, targets, RUN_ROWS, err))
+            if (filled == 0 &&
+                !add_rows(s, &aggregate->aggregator, rows, targets, RUN_ROWS, 1, err))
                 return false;
         }
     }
-    return filled == 0 || add_rows(s, &aggregate->aggregator, rows, targets, filled, err);
+    bool good = filled == 0 || add_rows(s, &aggregate->aggregator, rows, targets, filled, 1, err);
+    arena_rewind(s->self->scratch, mark);
+    return good;
 }
 
 static void **entries_for(const search *s, const search_aggregate *aggregate,
@@ -190,19 +216,40 @@ bool terms_accumulate(search *s, const subject *subjects, uint32_t count, weir_e
     return true;
 }
 
-static bool aggregate_of(const search *s, uint32_t index, const subject *subjects, uint32_t count,
-                         vector *out, weir_error *err)
+static bool add_results(const search *s, uint32_t index, const subject *subjects, uint32_t count,
+                        vector *out, weir_error *err)
 {
     const search_aggregate *aggregate = &s->aggregates[index];
     void **entries = entries_for(s, aggregate, subjects, count);
 
-    aggregator_init_results(&aggregate->aggregator, out);
     if ((!aggregate->running && !add_subjects(s, index, subjects, entries, count, err)) ||
         !aggregator_results(&aggregate->aggregator, entries, count, out, err))
         return false;
     for (uint32_t i = 0; !aggregate->running && i < count; i++)
         shape_clear(&aggregate->shape, s->table.store, entries[i]);
     return true;
+}
+
+static bool aggregate_of(const search *s, uint32_t index, const subject *subjects, uint32_t count,
+                         vector *out, weir_error *err)
+{
+    const search_aggregate *aggregate = &s->aggregates[index];
+    uint32_t done = 0;
+
+    aggregator_init_results(&aggregate->aggregator, out);
+    for (uint32_t i = 0; aggregate->summaries && i < count; i++) {
+        const attempt *a = subjects[i].attempt;
+        span run = attempt_rows(s, a, s->config->aggregates.items[index].variable);
+        int64_t first = a->first + run.first;
+
+        if (run.count < LONG_RUN)
+            continue;
+        if ((done < i && !add_results(s, index, subjects + done, i - done, out, err)) ||
+            !summaries_result(s, aggregate, subjects[i].lane, first, first + run.count, out, err))
+            return false;
+        done = i + 1;
+    }
+    return add_results(s, index, subjects + done, count - done, out, err);
 }
 
 static bool same_row(const match_term *a, const match_term *b)
