@@ -20,7 +20,7 @@ static uint64_t load_8(const char *bytes)
 }
 
 /* Most keys are short, and a call to memcmp would cost more than the probe. */
-static bool same_key(str a, str b)
+static ALWAYS_INLINE bool same_key(str a, str b)
 {
     if (a.size != b.size || a.size < 8 || a.size > 24)
         return str_equal(a, b);

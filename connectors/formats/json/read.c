@@ -32,6 +32,17 @@ static void forget_keys(json_shape *shape)
 static json_target make_target(json_reader *r, column *c, const data_type *declared,
                                uint32_t depth);
 
+static json_shape *make_shape(json_reader *r, column *c, const data_type *declared, uint32_t depth);
+
+static json_target make_skip(json_reader *r, const data_type *declared, uint32_t depth)
+{
+    static const data_type no_fields = {TYPE_ROW, LAYOUT_ROW};
+
+    if (declared->id != TYPE_ROW || depth >= r->max_depth)
+        return (json_target){JSON_SKIP, depth};
+    return (json_target){JSON_SKIP_ROW, depth, .shape = make_shape(r, NULL, &no_fields, depth + 1)};
+}
+
 static json_shape *make_shape(json_reader *r, column *c, const data_type *declared, uint32_t depth)
 {
     arena *a = r->base.arena;
@@ -51,7 +62,7 @@ static json_shape *make_shape(json_reader *r, column *c, const data_type *declar
     for (uint32_t i = 0; i < declared->field_count; i++) {
         const field *f = &declared->fields[i];
         int32_t slot = type_find_field(c->type, f->name);
-        shape->targets[i] = slot < 0 ? (json_target){JSON_SKIP, depth}
+        shape->targets[i] = slot < 0 ? make_skip(r, f->type, depth)
                                      : make_target(r, &c->children[slot], f->type, depth);
     }
     return shape;
@@ -93,6 +104,7 @@ void *json_reader_alloc(const format *f, size_t size, const data_type *wanted)
     int64_t max_depth = settings_number(f->env->settings, "weir.nesting.max-depth");
 
     r->base.read = r->base.scanner->read_json;
+    r->base.counts_lines = true;
     r->base.framing = (framing){'"', '\\', .brackets = true};
     r->base.lenient = format_number(f, "ignore-parse-errors");
     r->max_depth = (uint32_t)MIN(max_depth, INT32_MAX);
@@ -154,7 +166,9 @@ bool json_find_record(json_reader *r, input *in)
     format_stream *stream = in->stream;
 
     for (;; in->at++) {
-        const char *p = in->at = json_skip_space(in->at);
+        if (json_is_space(*in->at))
+            continue;
+        const char *p = in->at;
         uint8_t state = stream->state;
         /* A skipped line may have opened or closed the array, or held a comma. */
         bool any = stream->astray && state != JSON_OUTSIDE;

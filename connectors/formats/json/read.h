@@ -9,6 +9,7 @@
 
 typedef enum json_action {
     JSON_SKIP,
+    JSON_SKIP_ROW, /* a ROW that is not wanted, whose keys are still foreseen */
     JSON_INTEGER,
     JSON_STRING,
     JSON_TIMESTAMP,
@@ -101,9 +102,7 @@ COLD const char *json_expected(json_reader *r, const char *p, const char *what);
 COLD const char *json_not_utf8(json_reader *r, const char *character, const char *p);
 COLD const char *json_too_deep(json_reader *r, const char *p);
 
-static inline const char *json_skip_space(const char *p)
+static inline bool json_is_space(char c)
 {
-    while ((unsigned char)*p <= ' ' && (*p == ' ' || *p == '\n' || *p == '\r' || *p == '\t'))
-        p++;
-    return p;
+    return (unsigned char)c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }

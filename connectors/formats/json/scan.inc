@@ -6,12 +6,23 @@
 
 static TARGET const char *read_object(json_reader *r, const json_target *t, uint32_t row,
                                       const char *p);
+static TARGET const char *skip_object(json_reader *r, const json_target *t, const char *p);
 static TARGET const char *read_any(json_reader *r, const json_target *t, uint32_t row,
                                    const char *p);
 
 static ALWAYS_INLINE bool starts_with(const char *p, const char *word)
 {
     return memcmp(p, word, strlen(word)) == 0;
+}
+
+/* Within a record. A key's spelling may hold a line end from now on, so lines stay uncounted. */
+static ALWAYS_INLINE const char *skip_space(json_reader *r, const char *p)
+{
+    for (; json_is_space(*p); p++) {
+        if (is_line_end(*p))
+            r->base.counts_lines = false;
+    }
+    return p;
 }
 
 static ALWAYS_INLINE const char *skip_escape(json_reader *r, const char *p)
@@ -120,9 +131,9 @@ static TARGET ALWAYS_INLINE const char *skip_scalar(json_reader *r, const char *
 
 static ALWAYS_INLINE const char *skip_colon(json_reader *r, const char *p)
 {
-    if (UNLIKELY(*p != ':') && *(p = json_skip_space(p)) != ':')
+    if (UNLIKELY(*p != ':') && *(p = skip_space(r, p)) != ':')
         return json_expected(r, p, "a colon");
-    return json_skip_space(p + 1);
+    return skip_space(r, p + 1);
 }
 
 static TARGET ALWAYS_INLINE const char *skip_key(json_reader *r, const char *p)
@@ -149,7 +160,7 @@ static TARGET const char *skip_nested(json_reader *r, const char *p, uint32_t de
                 return json_too_deep(r, p);
             buffer_add_byte(&r->closers, closer);
             closer = *p == '{' ? '}' : ']';
-            p = json_skip_space(p + 1);
+            p = skip_space(r, p + 1);
             if (*p != closer) {
                 p = closer == '}' ? skip_key(r, p) : p;
                 continue;
@@ -157,7 +168,7 @@ static TARGET const char *skip_nested(json_reader *r, const char *p, uint32_t de
         } else if (!(p = skip_scalar(r, p))) {
             return NULL;
         }
-        while (*p != ',' && *(p = json_skip_space(p)) != ',') {
+        while (*p != ',' && *(p = skip_space(r, p)) != ',') {
             if (UNLIKELY(*p != closer))
                 return expected_comma(r, p, closer);
             closer = r->closers.data[--r->closers.size];
@@ -165,7 +176,7 @@ static TARGET const char *skip_nested(json_reader *r, const char *p, uint32_t de
             if (!closer)
                 return p;
         }
-        p = json_skip_space(p + 1);
+        p = skip_space(r, p + 1);
         p = closer == '}' ? skip_key(r, p) : p;
     }
     return NULL;
@@ -216,12 +227,12 @@ static TARGET const char *read_elements(json_reader *r, const json_target *t, co
 {
     char closer = *p == '{' ? '}' : ']';
 
-    if (*(p = json_skip_space(p + 1)) == closer)
+    if (*(p = skip_space(r, p + 1)) == closer)
         return p + 1;
     while ((p = read_element(r, t, p))) {
-        if (*(p = json_skip_space(p)) != ',')
+        if (*(p = skip_space(r, p)) != ',')
             return *p == closer ? p + 1 : expected_comma(r, p, closer);
-        p = json_skip_space(p + 1);
+        p = skip_space(r, p + 1);
     }
     return NULL;
 }
@@ -285,6 +296,7 @@ static TARGET ALWAYS_INLINE const char *read_value(json_reader *r, const json_ta
 
     switch (t->action) {
     case JSON_SKIP: return skip_value(r, p, t->depth);
+    case JSON_SKIP_ROW: return *p == '{' ? skip_object(r, t, p) : skip_value(r, p, t->depth);
     case JSON_INTEGER:
         end = quick_integer(p, &number);
         if (UNLIKELY(!end || !ends_number(*end) || !column_takes_integer(c, number)))
@@ -344,7 +356,7 @@ static ALWAYS_INLINE uint64_t hash_name(str name)
 static TARGET ALWAYS_INLINE json_key *find_key(json_reader *r, json_shape *shape,
                                                json_key *previous, const char **at)
 {
-    const char *start = *at, *p = json_skip_space(start);
+    const char *start = *at, *p = skip_space(r, start);
 
     if (UNLIKELY(*p != '"')) {
         json_expected(r, p, "a key in quotes");
@@ -374,7 +386,7 @@ static TARGET ALWAYS_INLINE json_key *find_key(json_reader *r, json_shape *shape
 }
 
 static TARGET ALWAYS_INLINE const char *read_members(json_reader *r, json_shape *shape,
-                                                     uint32_t row, const char *p)
+                                                     uint32_t row, const char *p, bool wanted)
 {
     for (json_key *key = &shape->start;; p++) {
         json_key *next = key->next;
@@ -383,21 +395,27 @@ static TARGET ALWAYS_INLINE const char *read_members(json_reader *r, json_shape 
         if (LIKELY((next->mask & ~(uint64_t)block_same(p, next->spelling)) == 0 &&
                    p[next->size] > ' ')) {
             p += next->size;
-        } else if (key == &shape->start && *json_skip_space(p) == '}') {
-            return json_skip_space(p) + 1;
+        } else if (key == &shape->start && *skip_space(r, p) == '}') {
+            return skip_space(r, p) + 1;
         } else if (!(next = find_key(r, shape, key, &p))) {
             return NULL;
         }
         key = next;
-        if (UNLIKELY(!(p = read_value(r, &key->target, row, p))))
+        p = wanted ? read_value(r, &key->target, row, p) : skip_value(r, p, shape->depth);
+        if (UNLIKELY(!p))
             return NULL;
         if (LIKELY(*p == ','))
             continue;
-        if (LIKELY(*p == '}') || *(p = json_skip_space(p)) == '}')
+        if (LIKELY(*p == '}') || *(p = skip_space(r, p)) == '}')
             return p + 1;
         if (*p != ',')
             return expected_comma(r, p, '}');
     }
+}
+
+static TARGET const char *skip_object(json_reader *r, const json_target *t, const char *p)
+{
+    return read_members(r, t->shape, 0, p + 1, false);
 }
 
 static TARGET const char *read_object(json_reader *r, const json_target *t, uint32_t row,
@@ -409,7 +427,7 @@ static TARGET const char *read_object(json_reader *r, const json_target *t, uint
     if (UNLIKELY(!(c->states[row] & SLOT_NULL)))
         column_clear(c, row);
     c->states[row] = 0;
-    p = read_members(r, t->shape, row, p + 1);
+    p = read_members(r, t->shape, row, p + 1, true);
     if (UNLIKELY(r->all_fields_needed))
         json_note_lacking(r, c, row);
     return p;
@@ -465,12 +483,17 @@ static TARGET bool read_json(decoder *d, input *in)
 
     r->in = in;
     while (d->rows < d->max_rows) {
-        if (LIKELY(stream->state == JSON_OUTSIDE && starts_with(in->at, "\n{")))
+        if (LIKELY(stream->state == JSON_OUTSIDE && starts_with(in->at, "\n{"))) {
             in->at++;
-        else if (!json_find_record(r, in))
-            return false;
-        else if (in->at == in->end)
-            return true;
+            d->lines++;
+        } else {
+            const char *gap = in->at;
+            bool found = json_find_record(r, in);
+
+            d->lines += count_lines(str_between(gap, in->at));
+            if (!found || in->at == in->end)
+                return found;
+        }
         if (UNLIKELY(*in->at != '{') ? !pass_stray_value(r, in) : !read_json_record(r, in))
             return false;
         if (stream->state != JSON_OUTSIDE)

@@ -123,6 +123,7 @@ static void begin_batch(decoder *d, uint32_t max_rows)
     d->bad_fields.count = d->bad_fields.capacity = 0;
     memset(&d->rejects, 0, sizeof d->rejects);
     d->rows = d->rejected = d->repaired = 0;
+    d->lines = 0;
     d->max_rows = max_rows;
 }
 
@@ -292,7 +293,7 @@ bool decoder_read(decoder *d, format_stream *stream, char *data, size_t size, bo
             stream->cut.tried = size;
         else
             stream->cut = (struct cut_record){0};
-        stream_pass_over(d, stream, str_between(data, in.at));
+        stream_pass_over(d, stream, str_between(data, in.at), d->counts_lines && !d->rejected);
     }
     end_batch(d, (size_t)(in.at - data), out);
     return true;

@@ -52,8 +52,9 @@ struct decoder {
     /* The input is no text: errors show none of it, `read` keeps the stream's `lines`, and a record
      * tells its own size. */
     bool lineless;
-    bool binary;  /* a byte-order mark is data */
-    bool lenient; /* ignore-parse-errors */
+    bool counts_lines; /* `read` adds to `lines` the line ends that it moves past */
+    bool binary;       /* a byte-order mark is data */
+    bool lenient;      /* ignore-parse-errors */
     bool keeps_rejects;
     bool has_layouts;       /* the start of a stream gives it a `layout` */
     bool verbatim_messages; /* a message is one value, whatever it holds, and a tombstone is NULL */
@@ -68,6 +69,7 @@ struct decoder {
     column root;                 /* a ROW with a slot for each record */
     LIST(const column *) needed; /* the fields that may not be NULL */
     uint32_t rows, max_rows, rejected, repaired;
+    uint64_t lines;
     fault fault;
     LIST(fault) bad_fields; /* of the record being read */
     LIST(bad_record) rejects;

@@ -21,14 +21,15 @@ static const char *line_start(const char *start, const char *p)
     return cr ? cr + 1 : start;
 }
 
-void stream_pass_over(const decoder *d, format_stream *stream, str bytes)
+void stream_pass_over(const decoder *d, format_stream *stream, str bytes, bool counted)
 {
     stream->offset += bytes.size;
     if (bytes.size == 0 || d->lineless)
         return;
     const char *end = bytes.data + bytes.size, *last_line = line_start(bytes.data, end);
 
-    stream->lines += d->scanner->count_lines(bytes) - (stream->after_cr && bytes.data[0] == '\n');
+    stream->lines += counted ? d->lines : d->scanner->count_lines(bytes);
+    stream->lines -= stream->after_cr && bytes.data[0] == '\n';
     stream->after_cr = end[-1] == '\r';
     if (last_line > bytes.data)
         stream->column = 0;
@@ -37,7 +38,7 @@ void stream_pass_over(const decoder *d, format_stream *stream, str bytes)
 
 static uint64_t line_of(const decoder *d, format_stream stream, const char *data, const char *p)
 {
-    stream_pass_over(d, &stream, str_between(data, p));
+    stream_pass_over(d, &stream, str_between(data, p), false);
     return stream.lines + 1;
 }
 
@@ -103,7 +104,7 @@ void fault_keep_reject(decoder *d, const input *in, const char *end)
     input here = {&d->counted, in->at, in->end};
     weir_error why;
 
-    stream_pass_over(d, &d->counted, str_between(d->counted_to, in->at));
+    stream_pass_over(d, &d->counted, str_between(d->counted_to, in->at), false);
     d->counted_to = in->at;
     describe(d, &here, in->at, &why);
     LIST_PUSH(d->scratch, d->rejects,

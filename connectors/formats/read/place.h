@@ -3,8 +3,9 @@
 
 #include "connectors/formats/read/decoder.h"
 
-/* Moves the stream's offset, line and column past these bytes. */
-void stream_pass_over(const decoder *d, format_stream *stream, str bytes);
+/* Moves the stream's offset, line and column past these bytes. If they are `counted`, they hold
+ * d->lines line ends. */
+void stream_pass_over(const decoder *d, format_stream *stream, str bytes, bool counted);
 
 /* Fills the error from d->fault, and is false. `data` is where the bytes at hand begin, and the
  * stream has not yet passed over any. */
