@@ -15,6 +15,7 @@ typedef struct accumulation {
     arena *scratch;
     void *const *entries; /* each row's group; the accumulator lies at `offset` in it */
     uint32_t offset, count;
+    bool one_group;        /* all the entries are the same */
     const vector *args;    /* absent when only results are wanted, and all weights are 0 */
     const int8_t *weights; /* 1 adds the row, -1 takes it away, 0 leaves it out */
     /* If set, gets the result as it stands after each row, from row `out_first` on. Its strings

@@ -186,6 +186,7 @@ static void merge_distinct(const aggregator *g, const distinct_set *set, void *i
         accumulation a = work_for(g, set->calls.items[k], entries, count, NULL);
         a.args = args;
         a.weights = weights + (size_t)k * count;
+        a.one_group = count > 0;
         weir_error never; /* only finding a result can fail */
         run_update(&a, &never);
     }
@@ -262,9 +263,12 @@ bool aggregator_update(const aggregator *g, const batch *in, void *const *entrie
     arena *scratch = g->eval->scratch;
     accumulation *work = ARENA_ARRAY(scratch, accumulation, g->calls.count);
     int8_t **call_weights = ARENA_ARRAY(scratch, int8_t *, g->calls.count);
+    bool one_group =
+        in->count && memcmp(entries, entries + 1, (in->count - 1) * sizeof *entries) == 0;
 
     for (uint32_t i = 0; i < g->calls.count; i++) {
         work[i] = work_for(g, i, entries, in->count, results);
+        work[i].one_group = one_group;
         call_weights[i] = arena_copy(scratch, weights, in->count);
         if (!prepare_call(g, in, &work[i], call_weights[i], err))
             return false;

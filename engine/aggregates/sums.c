@@ -27,6 +27,14 @@ static void count_update(const accumulation *work)
 {
     const accumulation a = *work;
 
+    if (a.one_group && !a.out) {
+        int32_t total = 0;
+
+        for (uint32_t i = 0; i < a.count; i++)
+            total += a.weights[i];
+        *(int64_t *)((char *)a.entries[0] + a.offset) += total;
+        return;
+    }
     for (uint32_t i = 0; i < a.count; i++) {
         int64_t *count = (int64_t *)((char *)a.entries[i] + a.offset);
         *count += a.weights[i];
