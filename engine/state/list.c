@@ -78,8 +78,11 @@ static state_ref number_of(const state_item *item)
     return item ? item->self : 0;
 }
 
-state_item *list_insert(state_store *store, state_list *list, str key, size_t value_size)
+/* `key` is the item's own, which need not be read back. */
+static ALWAYS_INLINE void link_item(const state_store *store, state_list *list, state_item *item,
+                                    str key)
 {
+    state_ref self = item->self;
     state_item *parent = list_last(store, list);
     int side = RIGHT;
 
@@ -89,11 +92,8 @@ state_item *list_insert(state_store *store, state_list *list, str key, size_t va
             side = compare_keys(key, item_key(parent)) >= 0;
         }
     }
-    state_ref self = state_alloc(store, sizeof(state_item) + value_size + key.size);
-    state_item *item = at(store, self);
-
-    *item = (state_item){self, number_of(parent), {0}, (uint32_t)key.size, (uint32_t)value_size};
-    str_put((char *)item_value(item) + value_size, key);
+    item->parent = number_of(parent);
+    item->child[LEFT] = item->child[RIGHT] = 0;
     *(parent ? &parent->child[side] : &list->root) = self;
     if (!parent || (side == LEFT && item->parent == list->first))
         list->first = self;
@@ -103,10 +103,20 @@ state_item *list_insert(state_store *store, state_list *list, str key, size_t va
 
     while (key.size && item->parent && priority(self) > priority(item->parent))
         rotate_above_parent(store, list, item);
+}
+
+state_item *list_insert(state_store *store, state_list *list, str key, size_t value_size)
+{
+    state_ref self = state_alloc(store, sizeof(state_item) + value_size + key.size);
+    state_item *item = at(store, self);
+
+    *item = (state_item){self, .key_size = (uint32_t)key.size, (uint32_t)value_size};
+    str_put((char *)item_value(item) + value_size, key);
+    link_item(store, list, item, key);
     return item;
 }
 
-void list_remove(state_store *store, state_list *list, state_item *item)
+void list_detach(const state_store *store, state_list *list, state_item *item)
 {
     if (list->first == item->self)
         list->first = number_of(neighbour(store, item, RIGHT));
@@ -121,7 +131,23 @@ void list_remove(state_store *store, state_list *list, state_item *item)
     if (heir)
         at(store, heir)->parent = item->parent;
     list->count--;
+}
+
+void item_release(state_store *store, const state_item *item)
+{
     state_release(store, item->self, item_size(item));
+}
+
+void list_remove(state_store *store, state_list *list, state_item *item)
+{
+    list_detach(store, list, item);
+    item_release(store, item);
+}
+
+void list_move(const state_store *store, state_list *from, state_list *to, state_item *item)
+{
+    list_detach(store, from, item);
+    link_item(store, to, item, item_key(item));
 }
 
 void list_clear(state_store *store, state_list *list)
@@ -135,7 +161,7 @@ void list_clear(state_store *store, state_list *list)
             *below = 0;
         } else {
             next = item->parent;
-            state_release(store, item->self, item_size(item));
+            item_release(store, item);
         }
     }
     *list = (state_list){0};

@@ -37,6 +37,11 @@ static inline str item_key(const state_item *item)
 state_item *list_insert(state_store *store, state_list *list, str key, size_t value_size);
 void list_remove(state_store *store, state_list *list, state_item *item);
 void list_clear(state_store *store, state_list *list);
+/* Between two lists of one entry. The item stays where it is. */
+void list_move(const state_store *store, state_list *from, state_list *to, state_item *item);
+/* The two halves of list_remove, between which the item can still be read. */
+void list_detach(const state_store *store, state_list *list, state_item *item);
+void item_release(state_store *store, const state_item *item);
 
 /* These return NULL where there is no such item. */
 

@@ -186,14 +186,13 @@ void state_release(state_store *store, state_ref block, size_t size)
     store->bytes -= size;
 }
 
-void state_blob_set(state_store *store, state_blob *blob, str bytes)
+char *state_blob_renew(state_store *store, state_blob *blob, size_t size)
 {
-    if (round_up(blob->size, 8) != round_up(bytes.size, 8)) {
+    if (round_up(blob->size, 8) != round_up(size, 8)) {
         if (blob->size)
             state_release(store, blob->block, round_up(blob->size, 8));
-        blob->block = bytes.size ? state_alloc(store, round_up(bytes.size, 8)) : 0;
+        blob->block = size ? state_alloc(store, round_up(size, 8)) : 0;
     }
-    blob->size = (uint32_t)bytes.size;
-    if (bytes.size)
-        memcpy(state_at(store, blob->block), bytes.data, bytes.size);
+    blob->size = (uint32_t)size;
+    return (char *)state_blob_get(store, *blob).data;
 }

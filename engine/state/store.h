@@ -73,8 +73,14 @@ typedef struct state_blob {
     uint32_t size;
 } state_blob;
 
+/* Gives the blob another size, and returns its bytes for the caller to fill. */
+char *state_blob_renew(state_store *store, state_blob *blob, size_t size);
+
 /* `bytes` must not lie in the blob itself. */
-void state_blob_set(state_store *store, state_blob *blob, str bytes);
+static inline void state_blob_set(state_store *store, state_blob *blob, str bytes)
+{
+    str_put(state_blob_renew(store, blob, bytes.size), bytes);
+}
 
 static inline str state_blob_get(const state_store *store, state_blob blob)
 {

@@ -28,12 +28,6 @@ static inline void changes_add(changes *c, change_kind kind, const char *row, in
     LIST_PUSH(c->self->scratch, c->pending, (change){row, number, c->mark, kind});
 }
 
-/* A copy that does. */
-static inline const char *changes_keep(const changes *c, str row)
-{
-    return arena_copy(c->self->scratch, row.data, row.size);
-}
-
 MUST_CHECK bool changes_emit(changes *c, weir_error *err);
 
 MUST_CHECK static inline bool changes_emit_if_full(changes *c, weir_error *err)

@@ -67,7 +67,6 @@ static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *e
     const str *packed = order_pack(order, in, (selection){rows, count}, scratch);
     /* By processing time. Under a TTL a repeat keeps the row from expiring further on. */
     bool drops_repeats = order->keys.count == 0 && !self->ttl_ms;
-    buffer bytes = buffer_in(scratch);
     changes out = changes_begin(self, order->kept_row, config->numbered);
 
     out.marked = in->marks != NULL;
@@ -80,14 +79,16 @@ static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *e
              str_equal(state_blob_get(store, best->bytes), packed[i])))
             continue;
         out.mark = op_row_mark(self, in, rows[i]);
-        if (best->exists)
+        if (best->exists) {
+            str was = state_blob_get(store, best->bytes);
+
             changes_add(&out, CHANGE_UPDATE_BEFORE,
-                        changes_keep(&out, state_blob_get(store, best->bytes)) + best->key_size, 1);
+                        arena_copy(scratch, was.data + best->key_size, was.size - best->key_size),
+                        1);
+        }
         changes_add(&out, best->exists ? CHANGE_UPDATE_AFTER : CHANGE_INSERT, packed[i].data, 1);
-        bytes.size = 0;
-        buffer_add(&bytes, key);
-        buffer_add(&bytes, packed[i]);
-        state_blob_set(store, &best->bytes, buffer_str(&bytes));
+        str_put(str_put(state_blob_renew(store, &best->bytes, key.size + packed[i].size), key),
+                packed[i]);
         best->key_size = (uint32_t)key.size;
         best->exists = true;
     }

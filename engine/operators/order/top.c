@@ -22,6 +22,8 @@ typedef struct top_state {
 typedef struct ranker {
     const top_config *config;
     state_store *store;
+    state_item **dropped; /* kept until their changes have been emitted; at most one for each row */
+    uint32_t dropped_count;
     changes out;
 } ranker;
 
@@ -39,11 +41,6 @@ static bool top_open(op *self, weir_error *err)
     return true;
 }
 
-static str row_in(const state_item *item)
-{
-    return (str){item_value(item), item->value_size};
-}
-
 static state_item *put(const ranker *k, state_list *tier, str key, str row)
 {
     state_item *item = list_insert(k->store, tier, key, row.size);
@@ -54,10 +51,14 @@ static state_item *put(const ranker *k, state_list *tier, str key, str row)
 
 static state_item *move(const ranker *k, state_item *item, state_list *from, state_list *to)
 {
-    state_item *moved = put(k, to, item_key(item), row_in(item));
+    list_move(k->store, from, to, item);
+    return item;
+}
 
-    list_remove(k->store, from, item);
-    return moved;
+static void drop(ranker *k, state_list *tier, state_item *item)
+{
+    list_detach(k->store, tier, item);
+    k->dropped[k->dropped_count++] = item;
 }
 
 static bool is_before_last(const ranker *k, const state_list *tier, str key)
@@ -70,12 +71,12 @@ static bool is_before_last(const ranker *k, const state_list *tier, str key)
 static void report_shift(ranker *k, const ranking *r, const state_item *item, bool enters)
 {
     int64_t number = k->config->skip + r->shown.count;
-    const char *row = changes_keep(&k->out, row_in(item));
+    const char *row = item_value(item);
 
     for (const state_item *next = item; (next = list_next(k->store, next));)
         number--;
     for (; (item = list_next(k->store, item)); number++) {
-        const char *next = changes_keep(&k->out, row_in(item));
+        const char *next = item_value(item);
 
         changes_add(&k->out, CHANGE_UPDATE_BEFORE, enters ? next : row, number);
         changes_add(&k->out, CHANGE_UPDATE_AFTER, enters ? row : next, number);
@@ -101,11 +102,9 @@ static void report(ranker *k, const ranking *r, const state_item *item, bool ent
         return;
     }
     if (going)
-        changes_add(&k->out, replaces ? CHANGE_UPDATE_BEFORE : CHANGE_DELETE,
-                    changes_keep(&k->out, row_in(going)), 0);
+        changes_add(&k->out, replaces ? CHANGE_UPDATE_BEFORE : CHANGE_DELETE, item_value(going), 0);
     if (coming)
-        changes_add(&k->out, replaces ? CHANGE_UPDATE_AFTER : CHANGE_INSERT,
-                    changes_keep(&k->out, row_in(coming)), 0);
+        changes_add(&k->out, replaces ? CHANGE_UPDATE_AFTER : CHANGE_INSERT, item_value(coming), 0);
 }
 
 static void add_row(ranker *k, ranking *r, str key, str row)
@@ -131,7 +130,7 @@ static void add_row(ranker *k, ranking *r, str key, str row)
     if (config->order.retracts)
         move(k, list_last(k->store, &r->shown), &r->shown, &r->behind);
     else
-        list_remove(k->store, &r->shown, list_last(k->store, &r->shown));
+        drop(k, &r->shown, list_last(k->store, &r->shown));
 }
 
 static void remove_row(ranker *k, ranking *r, str key)
@@ -141,9 +140,9 @@ static void remove_row(ranker *k, ranking *r, str key)
         ahead ? list_first(k->store, &r->shown) : list_find(k->store, &r->shown, key);
 
     if (ahead)
-        list_remove(k->store, &r->ahead, ahead);
+        drop(k, &r->ahead, ahead);
     else if (!item)
-        list_remove(k->store, &r->behind, list_find(k->store, &r->behind, key));
+        drop(k, &r->behind, list_find(k->store, &r->behind, key));
     if (!item)
         return;
     if (r->behind.count)
@@ -152,7 +151,7 @@ static void remove_row(ranker *k, ranking *r, str key)
     if (ahead)
         move(k, item, &r->shown, &r->ahead);
     else
-        list_remove(k->store, &r->shown, item);
+        drop(k, &r->shown, item);
 }
 
 /* Over rows that only arrive, one that does not beat the last shown row never will. */
@@ -190,8 +189,9 @@ static bool top_push(op *self, uint32_t port, const batch *arrived, weir_error *
     table_insert_in_spaces(table, spaces, keys, entries);
     selection rows = contenders(self, entries, sort_keys, in.count);
     const str *packed = order_pack(order, &in, rows, scratch);
-    ranker k = {config, op_store(self), changes_begin(self, order->kept_row, config->numbered)};
+    ranker k = {config, op_store(self), ARENA_ARRAY(scratch, state_item *, rows.count)};
 
+    k.out = changes_begin(self, order->kept_row, config->numbered);
     k.out.marked = in.marks != NULL;
     for (uint32_t i = 0; i < rows.count; i++) {
         uint32_t row = rows.index[i];
@@ -213,7 +213,11 @@ static bool top_push(op *self, uint32_t port, const batch *arrived, weir_error *
         if (((const ranking *)entries[row])->arrivals.numbers.count == 0)
             table_remove(table, table_space(table, spaces[row]), entries[row], keys.hashes[row]);
     }
-    return changes_emit(&k.out, err);
+    if (!changes_emit(&k.out, err))
+        return false;
+    for (uint32_t i = 0; i < k.dropped_count; i++)
+        item_release(k.store, k.dropped[i]);
+    return true;
 }
 
 static bool emit_space(op *self, const state_space *space, weir_error *err)
