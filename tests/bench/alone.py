@@ -44,30 +44,45 @@ def footprint(bench: Bench) -> None:
     bench.judge(f"the stripped binary has {size:.1f} MB; the target is under 5", size < 5)
 
 
-def time_ratio(bench: Bench, turns: int, *runs: tuple[Path, str]) -> float:
-    """The first script's time over the second's, each on its own events. A turn runs both, so that
-    a slow spell of the host slows both. Best times would favour the shorter script."""
+def seconds_of(bench: Bench, data: Path, sql: str, copies: int = 1) -> float:
+    """Until that many processes, started together, have all ended."""
+    command = [bench.weir, "run", str(script(bench.work, data, sql))]
+    start = time.monotonic()
+    for process in [subprocess.Popen(command) for _ in range(copies)]:
+        if process.wait():
+            raise subprocess.CalledProcessError(process.returncode, command)
+    return time.monotonic() - start
 
-    def turn() -> float:
-        first, second = (bench.run_weir(script(bench.work, *run)).seconds for run in runs)
-        return first / second
 
-    return median(turn() for _ in range(turns))
+def two_workers(bench: Bench, name: str, data: Path) -> tuple[float, float]:
+    """Their gain over one, and that of two processes that share nothing, which is what the host
+    allows. A turn runs each, so that a slow spell slows all. Best times would favour short runs."""
+    alone, gains, allowed = "SET 'parallelism.default' = '1';" + insert(name), [], []
+    for _ in range(25):
+        one = seconds_of(bench, data, alone)
+        gains.append(one / seconds_of(bench, data, insert(name)))
+        allowed.append(2 * one / seconds_of(bench, data, alone, copies=2))
+    return median(gains), median(allowed)
 
 
 def scaling(bench: Bench) -> None:
-    def gain(name: str, data: Path) -> float:
-        one = "SET 'parallelism.default' = '1';"
-        return time_ratio(bench, 25, (data, one + insert(name)), (data, insert(name)))
-
     whole, tenth = bench.data(), bench.data(bench.events // 10)
-    gains = {name: gain(name, whole) for name in STATELESS}
-    shown = ", ".join(f"{name} {ratio:.2f}" for name, ratio in gains.items())
-    bench.judge(f"two workers over one: {shown}; the target is 1.7", min(gains.values()) >= 1.7)
-    print(f"{'':7}with all the events in one file: q0 {gain('q0', bench.data(files=1)):.2f}")
+    results = {name: two_workers(bench, name, whole) for name in STATELESS}
+    shown = ", ".join(f"{name} {gain:.2f}" for name, (gain, _) in results.items())
+    least = min(gain for gain, _ in results.values())
+    bench.judge(f"two workers over one: {shown}; the target is 1.7", least >= 1.7)
+    shown = ", ".join(f"{name} {allowed:.2f}" for name, (_, allowed) in results.items())
+    print(f"{'':7}two processes over one: {shown}")
+    in_one_file, _ = two_workers(bench, "q0", bench.data(files=1))
+    print(f"{'':7}with all the events in one file: q0 {in_one_file:.2f}")
 
-    costs = {n: time_ratio(bench, 11, (whole, insert(n)), (tenth, insert(n))) for n in QUERIES}
-    shown = ", ".join(f"{name} {cost:.1f}" for name, cost in costs.items())
+    def cost(sql: str) -> float:
+        return median(
+            seconds_of(bench, whole, sql) / seconds_of(bench, tenth, sql) for _ in range(11)
+        )
+
+    costs = {name: cost(insert(name)) for name in QUERIES}
+    shown = ", ".join(f"{name} {ratio:.1f}" for name, ratio in costs.items())
     bench.judge(
         f"time for ten times the events: {shown}; the target is 12", max(costs.values()) <= 12
     )
