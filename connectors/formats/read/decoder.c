@@ -293,7 +293,7 @@ bool decoder_read(decoder *d, format_stream *stream, char *data, size_t size, bo
             stream->cut.tried = size;
         else
             stream->cut = (struct cut_record){0};
-        stream_pass_over(d, stream, str_between(data, in.at), d->counts_lines && !d->rejected);
+        stream_pass_over(d, stream, str_between(data, in.at), d->counts_lines);
     }
     end_batch(d, (size_t)(in.at - data), out);
     return true;

@@ -28,6 +28,7 @@ void stream_pass_over(const decoder *d, format_stream *stream, str bytes, bool c
         return;
     const char *end = bytes.data + bytes.size, *last_line = line_start(bytes.data, end);
 
+    DEBUG_ASSERT(!counted || d->lines == d->scanner->count_lines(bytes));
     stream->lines += counted ? d->lines : d->scanner->count_lines(bytes);
     stream->lines -= stream->after_cr && bytes.data[0] == '\n';
     stream->after_cr = end[-1] == '\r';

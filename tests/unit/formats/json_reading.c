@@ -17,6 +17,16 @@ TEST(errors_count_every_kind_of_line_end_once)
                  "5:17: column \"id\": cannot read \"x\" as INT");
 }
 
+TEST(errors_count_the_lines_within_records_and_of_skipped_ones)
+{
+    trial t = lenient;
+
+    EXPECT_ERROR(plain, "{\n\"id\":1}\n{\n\"id\":2}\n{\"id\":\"x\"}", "5:7: column \"id\"");
+    t.options = "json.ignore-parse-errors=true weir.record.max-size=20";
+    EXPECT_ERROR(t, "{}\n{\"id\":?\n{\"id\":\n\"x\"}\n{\"s\":\"longer than the limit\"}",
+                 "5:1: the record is larger");
+}
+
 TEST(objects_may_span_and_share_lines_or_stand_in_arrays)
 {
     EXPECT_ROWS(plain, "{\n \"id\" :\n 1\n}{\"id\":2} {\"id\":3}\n[\n{\"id\":4} ,\n{\"id\":5}]\n[]",
@@ -95,6 +105,19 @@ TEST(pruned_fields_are_not_converted)
     EXPECT_ROWS(((trial){"json", "id:int r:pair", "r:half"}),
                 "{\"id\":\"x\",\"r\":{\"x\":\"x\",\"y\":\"kept\"}}", "+I (kept)\n");
     EXPECT_ROWS(((trial){"json", "id:int", ""}), "{\"id\":1}{}", "+I\n+I\n");
+}
+
+TEST(a_pruned_row_is_still_checked)
+{
+    trial t = {"json", "id:int r:pair", "id:int"};
+
+    EXPECT_ROWS(t, "{\"r\":{\"x\":\"x\",\"z\":[{}]},\"id\":1}{\"r\":{ }}{\"r\":[1]}{\"r\":null}",
+                "+I 1\n+I NULL\n+I NULL\n+I NULL\n");
+    EXPECT_ERROR(t, "{\"r\":{\"x\":1}}\n{\"r\":{\"x\":1,}}", "2:13: bad JSON: expected a key");
+    t.options = "weir.nesting.max-depth=2";
+    EXPECT_ERROR(t, "{\"r\":{\"x\":[]}}", "1:11: the record is nested");
+    t.options = "weir.nesting.max-depth=1";
+    EXPECT_ERROR(t, "{\"r\":{}}", "1:6: the record is nested");
 }
 
 TEST(integers_of_every_length_are_exact)
