@@ -158,6 +158,7 @@ static bool join_build(planner *p, plan *node, column_set needed, stream *out, w
     add_inputs(s, join, parts.inputs);
     join_describe(s, join, join->conditions);
     bound_state(s, join, config);
+    join_find_extremes(p, join, conditions, parts.kept, config);
     *out = step_finish(s, config, parts.columns);
     return true;
 }

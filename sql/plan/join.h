@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/operators/join/pairs.h"
-#include "engine/operators/join/range.h"
+#include "engine/operators/join/regular.h"
 #include "sql/plan/build.h"
 
 typedef enum join_kind {
@@ -74,6 +74,10 @@ void join_add_common_terms(planner *p, const plan *node, expr_list *conditions);
 /* The best band that the conditions give, or else an inequality, or else no range. */
 join_range join_find_range(planner *p, const plan_join *join, expr_list conditions,
                            const column_list kept[2]);
+
+/* Completes the config, if its right side's extremes can decide it. */
+void join_find_extremes(planner *p, const plan_join *join, expr_list conditions,
+                        const column_list kept[2], regular_join_config *config);
 
 /* The class's `is_key` and `push_filters`. */
 bool join_is_key(planner *p, const plan *node, column_set columns);

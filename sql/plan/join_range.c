@@ -178,3 +178,25 @@ join_range join_find_range(planner *p, const plan_join *join, expr_list conditio
     }
     return best;
 }
+
+/* An extreme that expires would take back no answer. And NaN differs even from itself. */
+void join_find_extremes(planner *p, const plan_join *join, expr_list conditions,
+                        const column_list kept[2], regular_join_config *config)
+{
+    if (!config->existence || join_settles(config) || conditions.count != 1 || config->ttl_ms[0] ||
+        config->ttl_ms[1])
+        return;
+    const expr *e = conditions.items[0];
+    join_range range = {.inclusive = true};
+
+    if (config->range.values[0] && !config->range.is_band && !config->range.distance) {
+        config->extremes = EXTREMES_FIRST;
+    } else if (expr_is_call(e, "<>") && !e->is_volatile &&
+               !type_is_approximate(expr_arg(e, 0)->type) &&
+               sorts_alike(expr_arg(e, 0)->type, expr_arg(e, 1)->type) &&
+               take_values(&(finder){p, join, kept}, expr_arg(e, 0), expr_arg(e, 1), &range,
+                           &range.lower)) {
+        config->extremes = EXTREMES_BOTH;
+        config->range = range;
+    }
+}

@@ -41,6 +41,13 @@ def joined(condition: str, kind: str = "", source: str = "t") -> str:
     return f"SELECT a.n + b.n FROM {source} a {kind} JOIN {source} b ON a.k = b.k AND {condition}"
 
 
+def exists(condition: str) -> str:
+    return (
+        f"SELECT n FROM t a WHERE EXISTS (SELECT * FROM latest b WHERE a.k = b.k AND {condition})"
+    )
+
+
+ONE_WINDOW = "(SELECT * FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' DAY))"
 OVERLAPS = "PATTERN (A+? B) DEFINE B AS B.n + 1 = POWER(2, FLOOR(LOG2(B.n + 1)))"
 FREE_THEIR_STATE = {
     "TUMBLE": grouped(windows("TUMBLE", 10)),
@@ -69,7 +76,12 @@ KEEP_THEIR_STATE = {
     "OVER from the start": over("MAX(n)", "ORDER BY v"),
     "OVER a partition": over("MAX(v)", ""),
     "EXCEPT ALL": "SELECT k FROM t EXCEPT ALL SELECT k FROM latest",
-    "EXISTS": "SELECT n FROM t a WHERE EXISTS (SELECT * FROM latest b WHERE a.k = b.k)",
+    "EXISTS": exists("TRUE"),
+    "EXISTS a greater value": exists("b.v > a.v"),
+    "EXISTS another value": exists("b.v <> a.v"),
+    "join on a band in one window": f"""SELECT a.n + b.n FROM {ONE_WINDOW} a JOIN {ONE_WINDOW} b
+        ON a.k = b.k AND a.window_start = b.window_start AND a.window_end = b.window_end
+        AND a.v BETWEEN b.v AND b.v + 5""",
     "join on an inequality": joined("a.v < b.v - 1000000007"),
     "join on a band": joined("a.v BETWEEN b.v AND b.v + MOD(b.n, 100)"),
     "join on a distance": joined("ABS(a.v - b.v) <= 5"),

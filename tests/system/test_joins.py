@@ -106,11 +106,11 @@ class Queries:
         return f"{first} {word} {self.select(outer, width, 0)}"
 
 
-def make_table(weir, chance, name, changes=None, values=(0, 1, 1, 2, 2, 3, 4, None)):
+def make_table(weir, chance, name, changes=None, values=(0, 1, 1, 2, 2, 3, 4, None), churn=0.25):
     """Writes rows, and perhaps deletions of some. Returns the DDL and the rows that are left."""
-    deletes, rows, lines = chance.random() < 0.5, [], []
+    deletes, rows, lines = chance.random() < 2 * churn, [], []
     for _ in range(changes or chance.choice([1, 8, 20, 20])):
-        if deletes and rows and chance.random() < 0.25:
+        if deletes and rows and chance.random() < churn:
             gone = rows.pop(chance.randrange(len(rows)))
             lines.append({"op": "d", "before": dict(zip(COLUMNS, gone, strict=True))})
             continue
@@ -201,6 +201,23 @@ def test_ranges_over_long_lists_agree_with_sqlite(weir, seed):
     oracle.close()
     setting = chance.choice([*SETTINGS, "weir.drill.rows=37"])
     assert final_rows(weir, setting, script + query) == expected, query
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_extremes_decide_exists_as_every_row_would(weir, seed):
+    """Against the same condition in a CASE. Few rows are alive at once, so answers often change."""
+    chance = random.Random(seed)
+    values = chance.choice([[None, 0, 1], [None, -1, 0, 1, 255, 256], [None, *range(-20, 20)]])
+    script = make_table(weir, chance, "a", 100, values)[0]
+    script += make_table(weir, chance, "b", 150, values, chance.choice([0.25, 0.5, 0.7]))[0]
+    form = chance.choice(["{}", "{} / 2", "CAST({} AS STRING)", "CAST({} AS DOUBLE) / ({} % 3)"])
+    sides = (form.replace("{}", column) for column in chance.sample(["a.x", "b.x"], 2))
+    test = chance.choice([" <> ", " <> ", " < ", " <= ", " > ", " >= "]).join(sides)
+    key, maybe_not = chance.choice(["", "a.z % 2 = b.z % 2 AND"]), chance.choice(["", "NOT"])
+    script += f"SELECT * FROM a WHERE {maybe_not} EXISTS (SELECT * FROM b WHERE {key} "
+    expected = final_rows(weir, SETTINGS[0], f"{script} CASE WHEN {test} THEN 1 ELSE 0 END > 0)")
+    setting = chance.choice([*SETTINGS, "weir.drill.rows=37"])
+    assert final_rows(weir, setting, f"{script} {test})") == expected, test
 
 
 NUMBERS = [

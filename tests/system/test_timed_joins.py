@@ -107,6 +107,39 @@ def test_a_window_join_takes_the_rows_that_come_before_their_window_closes(weir,
     assert run(weir, chance, rows, delay, query)[0] == expected
 
 
+RANGES = {
+    "a.n < b.n - 150": lambda a, b: a < b - 150,
+    "NULLIF(a.n % 7, 0) >= NULLIF(b.n % 5, 0) + 3": lambda a, b: b % 5 and a % 7 >= b % 5 + 3,
+    "ABS(NULLIF(a.n % 50, 4) - NULLIF(b.n % 40, 3)) < 2": lambda a, b: (
+        a % 50 != 4 and b % 40 != 3 and abs(a % 50 - b % 40) < 2
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "EXISTS", "NOT EXISTS"])
+@pytest.mark.parametrize("condition", RANGES)
+def test_a_window_join_searches_long_lists_by_their_range(weir, condition, kind):
+    chance = random.Random(condition + kind)
+    rows = random_rows(chance, 0)
+    a, b = (
+        f"(SELECT * FROM TUMBLE(TABLE {side}, DESCRIPTOR(ts), {interval(800)}))" for side in "lr"
+    )
+    on = f"""a.k = b.k AND a.window_start = b.window_start AND a.window_end = b.window_end
+             AND {condition}"""
+
+    def fits(a, b):
+        return a[2] // 800 == b[2] // 800 and RANGES[condition](a[1], b[1])
+
+    if kind in KINDS:
+        query = f"SELECT a.n, b.n FROM {a} a {kind} JOIN {b} b ON {on}"
+        expected = joined(kind, rows, fits)
+    else:
+        query = f"SELECT n FROM {a} a WHERE {kind} (SELECT * FROM {b} b WHERE {on})"
+        pairs = (line.rsplit(",", 1) for line in joined("LEFT", rows, fits))
+        expected = Counter({left for left, right in pairs if bool(right) == (kind == "EXISTS")})
+    assert run(weir, chance, rows, 1, query)[0] == expected
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_a_temporal_join_finds_the_version_of_each_time(weir, seed):
     chance = random.Random(seed)

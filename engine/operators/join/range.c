@@ -1,5 +1,7 @@
 #include "engine/operators/join/range.h"
 
+#include <math.h>
+
 #include "engine/data/pack.h"
 
 /* A sort key starts with a tag, which is the same for all values but NULL. */
@@ -26,7 +28,7 @@ static uint8_t group_of(uint128 start, uint128 end)
 }
 
 /* Gives the values' sort keys in the order of each side. -0.0 is equal to 0.0, so it sorts as that.
- * Where NaN sorts does not matter, since it matches nothing. */
+ */
 static void sort_keys_of(const join_range *range, vector *values, const str *keys[2], arena *a)
 {
     if (values->type->layout == LAYOUT_REAL) {
@@ -37,6 +39,12 @@ static void sort_keys_of(const join_range *range, vector *values, const str *key
     for (uint32_t port = 0; port < 2; port++)
         keys[port] = rows_sort_keys(values, &(sort_order){.descending = port != range->lower}, 1,
                                     values->count, a);
+}
+
+static bool matches_nothing(const vector *values, uint32_t i)
+{
+    return vector_is_null(values, i) ||
+           (values->type->layout == LAYOUT_REAL && isnan(values->reals[i]));
 }
 
 static bool evaluate(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
@@ -97,7 +105,7 @@ bool range_places(const join_range *range, uint32_t port, expr_context *eval, co
         range_place *place = &places[selection_at(rows, i)];
         str own = value_keys[port][i];
 
-        if (vector_is_null(&values, i) || (range->is_band && vector_is_null(&ends, i))) {
+        if (matches_nothing(&values, i) || (range->is_band && matches_nothing(&ends, i))) {
             *place = (range_place){0};
         } else if (range->is_band) {
             char *key = arena_alloc(eval->scratch, 1 + own.size);
@@ -113,11 +121,49 @@ bool range_places(const join_range *range, uint32_t port, expr_context *eval, co
     return true;
 }
 
+bool range_order(const join_range *range, uint32_t port, op *self, const data_type *row,
+                 size_t header, state_list *list, weir_error *err)
+{
+    state_store *store = op_store(self);
+    arena *scratch = self->scratch;
+    arena_mark mark = arena_here(scratch);
+    batch kept = {ARENA_ARRAY(scratch, vector, row->field_count), row->field_count, list->count};
+    const char **packed = ARENA_ARRAY(scratch, const char *, kept.count);
+    range_place *places = ARENA_ARRAY(scratch, range_place, kept.count);
+    state_list ordered = {0};
+    const state_item *item = list_first(store, list);
+
+    for (uint32_t i = 0; item; item = list_next(store, item))
+        packed[i++] = (const char *)item_value(item) + header;
+    rows_unpack(packed, kept.count, row, kept.columns, scratch);
+    if (!range_places(range, port, &self->eval, &kept, selection_all(kept.count), places, err))
+        return false;
+    item = list_first(store, list);
+    for (const range_place *place = places; item; item = list_next(store, item), place++)
+        memcpy(item_value(list_insert(store, &ordered, place->key, item->value_size)),
+               item_value(item), item->value_size);
+    list_clear(store, list);
+    *list = ordered;
+    arena_rewind(scratch, mark);
+    return true;
+}
+
+str range_reversed(str key, arena *a)
+{
+    char *bytes = arena_copy(a, key.data, key.size);
+
+    for (size_t i = TAG_BYTES; i < key.size; i++)
+        bytes[i] = (char)~bytes[i];
+    return (str){bytes, key.size};
+}
+
 state_item *range_next(const join_range *range, const state_store *store, const state_list *rows,
                        const range_place *place, const state_item *item)
 {
     state_item *next = item ? list_next(store, item) : list_first(store, rows);
 
+    if (!item && next && (place->from.size || next->key_size == 0))
+        next = list_seek(store, rows, place->from.size ? place->from : STR("\0"));
     if (!range->is_band)
         return next && is_in_range(range, place, next) ? next : NULL;
     for (int entered = item ? group_in(item) : -1; next;) {

@@ -12,7 +12,11 @@
 #pragma once
 
 #include "engine/operators/join/distance.h"
+#include "engine/runtime/op.h"
 #include "engine/state/list.h"
+
+/* A list is worth ordering once it is longer than this, and more rows than this search it. */
+enum { SHORT_LIST = 16, FEW_SEARCHES = 8 };
 
 /* The expressions are over each side's kept columns, and all sort alike. */
 typedef struct join_range {
@@ -25,17 +29,26 @@ typedef struct join_range {
     bool inclusive; /* the values may be equal */
 } join_range;
 
-/* What a row has to do with the range. Both keys are empty if it has a NULL there. */
+/* What a row has to do with the range. Its keys are empty if it has a NULL or NaN there. */
 typedef struct range_place {
     str key;     /* among the rows of its own side */
     str bound;   /* its value's sort key, in the other side's order */
     uint128 end; /* and the start of its end's, as a number */
+    str from;    /* if set, the other side's rows before this key are left out */
 } range_place;
 
 /* Sets places[i] for each selected row i of that side. */
 MUST_CHECK bool range_places(const join_range *range, uint32_t port, expr_context *eval,
                              const batch *kept, selection rows, range_place *places,
                              weir_error *err);
+
+/* Puts one side's list in order. Each item's value is a header and then a packed `row`. Those that
+ * can match nothing come first, with empty sub-keys. */
+MUST_CHECK bool range_order(const join_range *range, uint32_t port, op *self, const data_type *row,
+                            size_t header, state_list *list, weir_error *err);
+
+/* A value's sort key in the other side's order. */
+str range_reversed(str key, arena *a);
 
 /* The other side's next row that is worth trying, after `item` or else the first; or NULL. */
 state_item *range_next(const join_range *range, const state_store *store, const state_list *rows,

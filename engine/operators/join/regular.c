@@ -2,12 +2,6 @@
 
 #include "engine/operators/join/regular_rows.h"
 
-/* Whether a left row's first partner decides about it for good, so that it need not be kept. */
-static bool settles(const regular_join_config *config)
-{
-    return config->existence && !config->join.sides[0].retracts && !config->join.sides[1].retracts;
-}
-
 /* An existence join's answer stands in for the right side: packed when the batch is the left's,
  * and as a row of these two when it is the right's. */
 static const char *const packed_answers[] = {"\1", "\2"};
@@ -57,8 +51,8 @@ static bool finish_rows(join_probe *p, uint32_t end, weir_error *err)
         if (config->single && p->partners[row] > 1)
             return refuse_second_row(p, err);
         if (p->items[row])
-            *probe_count(p, p->items[row]) = p->partners[row];
-        if (p->items[row] && matched && settles(config))
+            *probe_count(p, p->items[row]) = config->extremes ? matched : p->partners[row];
+        if (p->items[row] && matched && join_settles(config))
             list_remove(p->store, probe_list(p, row, 0), p->items[row]);
         if (shown && !p->ignored[row] &&
             !pairs_put(&p->out, row, config->existence ? packed_answers[matched] : NULL,
@@ -135,6 +129,8 @@ static ALWAYS_INLINE state_item *row_after(const join_probe *p, uint32_t row,
 {
     const state_list *list = probe_list(p, row, !p->port);
 
+    if (p->config->extremes && p->port == 0)
+        return extremes_next(p, list, item);
     if (p->places && join_is_ordered(p->config, item ? item : list_first(p->store, list)))
         return range_next(&p->config->range, p->store, list, &p->places[row], item);
     return item ? list_next(p->store, item) : list_first(p->store, list);
@@ -271,9 +267,9 @@ static bool match_rows(join_probe *p, weir_error *err)
     join_pairs candidates =
         pairs_begin(p->self, p->port, &p->kept, join->sides[!p->port].row, join->outputs);
 
-    if (!settles(p->config) ? !try_every_partner(p, &candidates, err)
-        : p->port == 0      ? !find_one_partner(p, &candidates, err)
-                            : !settle_left_rows(p, &candidates, err))
+    if (!join_settles(p->config) ? !try_every_partner(p, &candidates, err)
+        : p->port == 0           ? !find_one_partner(p, &candidates, err)
+                                 : !settle_left_rows(p, &candidates, err))
         return false;
     return finish_rows(p, p->kept.count, err) && pairs_emit(&p->out, NULL, err);
 }

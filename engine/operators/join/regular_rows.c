@@ -10,8 +10,6 @@
 enum { BYTES_FOR_AN_ARRIVAL = 1024 };
 /* Expired rows are freed a little at a time, in one round of the keys for each TTL. */
 enum { ALARMS_IN_A_ROUND = 16, SHORTEST_PERIOD_MS = 50 };
-/* A list is ordered once it is longer than this, and more rows than this have searched it. */
-enum { SHORT_LIST = 16, FEW_SEARCHES = 8 };
 
 enum { AHEAD = 8 };
 
@@ -37,7 +35,8 @@ static void append_rows(const join_probe *p, selection rows)
         if (i + AHEAD < rows.count)
             __builtin_prefetch(
                 list_last(p->store, probe_list(p, selection_at(rows, i + AHEAD), p->port)));
-        bool ordered = p->places && join_is_ordered(p->config, list_last(p->store, list));
+        bool ordered = p->places && (p->config->extremes ||
+                                     join_is_ordered(p->config, list_last(p->store, list)));
         state_item *item =
             list_insert(p->store, list, ordered ? p->places[row].key : (str){0}, header + sizes[i]);
 
@@ -100,7 +99,8 @@ static void apply_change(const join_probe *p, uint32_t row, str packed)
     list_remove(p->store, list, item);
 }
 
-/* Returns whether the row is the first of its kind to come or the last to go. */
+/* Returns whether the row can change an answer, which only the first of its kind to come or the
+ * last to go can. */
 static bool count_copy(const join_probe *p, uint32_t row, str packed)
 {
     state_list *list = probe_list(p, row, p->port);
@@ -111,8 +111,9 @@ static bool count_copy(const join_probe *p, uint32_t row, str packed)
         if (!item || --*probe_count(p, item) > 0)
             return false;
         list_remove(p->store, list, item);
-        return true;
+        return !p->config->extremes || extremes_narrow(p, row, list);
     }
+    bool matters = item || !p->config->extremes || extremes_narrow(p, row, list);
     bool is_first = !item || join_row_has_expired(p->self, p->port, item);
     if (!item)
         item = insert_row(p, row, key, packed);
@@ -121,7 +122,7 @@ static bool count_copy(const join_probe *p, uint32_t row, str packed)
     else
         *probe_count(p, item) += p->config->join.sides[p->port].retracts; /* else none will go */
     join_row_renew(p->self, p->port, item);
-    return is_first;
+    return is_first && matters;
 }
 
 static void apply_changes(const join_probe *p)
@@ -142,31 +143,12 @@ static void apply_changes(const join_probe *p)
 /* Rows that can match nothing are dropped on the way. */
 static bool order_list(const join_probe *p, uint32_t port, state_list *list, weir_error *err)
 {
-    const data_type *row = p->config->join.sides[port].row;
-    arena *scratch = p->self->scratch;
-    arena_mark mark = arena_here(scratch);
-    batch kept = {ARENA_ARRAY(scratch, vector, row->field_count), row->field_count, list->count};
-    const char **packed = ARENA_ARRAY(scratch, const char *, kept.count);
-    range_place *places = ARENA_ARRAY(scratch, range_place, kept.count);
-    state_list ordered = {0};
-    const state_item *item = list_first(p->store, list);
-
-    for (uint32_t i = 0; item; item = list_next(p->store, item))
-        packed[i++] = (const char *)item_value(item) + join_header_size(p->config, port);
-    rows_unpack(packed, kept.count, row, kept.columns, scratch);
-    if (!range_places(&p->config->range, port, &p->self->eval, &kept, selection_all(kept.count),
-                      places, err))
+    if (!range_order(&p->config->range, port, p->self, p->config->join.sides[port].row,
+                     join_header_size(p->config, port), list, err))
         return false;
-    item = list_first(p->store, list);
-    for (const range_place *place = places; item; item = list_next(p->store, item), place++) {
-        if (place->key.size)
-            memcpy(item_value(list_insert(p->store, &ordered, place->key, item->value_size)),
-                   item_value(item), item->value_size);
-    }
-    list_clear(p->store, list);
-    *list = ordered;
+    for (state_item *item; (item = list_first(p->store, list)) && item->key_size == 0;)
+        list_remove(p->store, list, item);
     ((join_rows *)p->self->state)->may_have_order = true;
-    arena_rewind(scratch, mark);
     return true;
 }
 

@@ -137,3 +137,10 @@ MUST_CHECK bool join_rows_drop_side(op *self, uint32_t port, uint32_t arrivals, 
 /* Under a TTL, sets the alarm for the next hook, which frees some of the expired rows. */
 void join_rows_plan_expiry(op *self);
 MUST_CHECK bool join_rows_expire(op *self, weir_error *err);
+
+/* extremes.c */
+/* For a right row that comes or goes: narrows its place to the left rows that none of the `others`
+ * matches. False if there are none. */
+bool extremes_narrow(const join_probe *p, uint32_t row, const state_list *others);
+/* The right row to try after `item`, or else first; or NULL. */
+state_item *extremes_next(const join_probe *p, const state_list *rights, const state_item *item);

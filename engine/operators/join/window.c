@@ -1,4 +1,5 @@
 /* Each open window is a space, numbered by its end, in which a key's rows lie in order of arrival.
+ * With a range, a long list of right rows is put in its order when the window closes.
  * The byte before a packed row says what has become of it. */
 #include "engine/operators/window/window.h"
 
@@ -97,22 +98,50 @@ static bool emit_answers(op *self, const batch *left, const uint8_t *matched, we
            op_emit(self, &out, err);
 }
 
-/* firsts[i] is the first candidate of left row i, or NULL. */
-static bool match_rows(op *self, const batch *left, const state_item *const *firsts,
-                       weir_error *err)
+static bool is_searched_by_range(const window_join_config *config, const timeline *entry)
+{
+    return entry && config->range.values[0] && entry->rows[0].count > FEW_SEARCHES &&
+           entry->rows[1].count > SHORT_LIST;
+}
+
+/* The right row to try after `item`, or else first. `place` is read only for an ordered list. */
+static const state_item *next_candidate(op *self, const timeline *entry, const range_place *place,
+                                        const state_item *item)
+{
+    const window_join_config *config = self->config;
+    const state_store *store = op_store(self);
+
+    if (is_searched_by_range(config, entry))
+        return place->key.size ? range_next(&config->range, store, &entry->rows[1], place, item)
+                               : NULL;
+    return item ? list_next(store, item) : entry ? list_first(store, &entry->rows[1]) : NULL;
+}
+
+/* entries[i] is that of left row i, or NULL if it can have no partner. */
+static bool match_rows(op *self, const batch *left, const timeline *const *entries, weir_error *err)
 {
     const window_join_config *config = self->config;
     const join_side *sides = config->join.sides;
-    const state_store *store = op_store(self);
+    range_place *places = ARENA_ARRAY(self->scratch, range_place, left->count);
+    uint32_t *ranged = ARENA_ARRAY(self->scratch, uint32_t, left->count), count = 0;
     matcher m = matcher_begin(self, &config->join, 0, left,
                               config->existence ? MATCH_QUIET
                                                 : (sides[0].outer ? MATCH_PADS : 0) |
                                                       (sides[1].outer ? MATCH_FLAGS : 0));
 
     for (uint32_t row = 0; row < left->count; row++) {
-        m.matched[row] = config->existence && !m.condition && firsts[row];
-        for (const state_item *item = firsts[row]; item && !(config->existence && m.matched[row]);
-             item = list_next(store, item)) {
+        ranged[count] = row;
+        count += is_searched_by_range(config, entries[row]);
+    }
+    if (count && !range_places(&config->range, 0, &self->eval, left, (selection){ranged, count},
+                               places, err))
+        return false;
+    for (uint32_t row = 0; row < left->count; row++) {
+        const state_item *item = next_candidate(self, entries[row], &places[row], NULL);
+
+        m.matched[row] = config->existence && !m.condition && item;
+        for (; item && !(config->existence && m.matched[row]);
+             item = next_candidate(self, entries[row], &places[row], item)) {
             if (!matcher_try(&m, row, packed_row(item), err))
                 return false;
         }
@@ -122,23 +151,29 @@ static bool match_rows(op *self, const batch *left, const state_item *const *fir
 
 static bool emit_left_rows(op *self, const state_space *window, weir_error *err)
 {
-    const join_side *side = &((const window_join_config *)self->config)->join.sides[0];
+    const window_join_config *config = self->config;
+    const join_side *side = &config->join.sides[0];
     walk w = {&((timelines *)self->state)->table, window, 0, !side->outer};
     const char **rows = ARENA_ARRAY(self->scratch, const char *, self->batch_rows);
-    const state_item **firsts = ARENA_ARRAY(self->scratch, const state_item *, self->batch_rows);
+    const timeline **entries = ARENA_ARRAY(self->scratch, const timeline *, self->batch_rows);
     arena_mark mark = arena_here(self->scratch);
 
     while (!w.ended) {
         uint32_t count = 0;
 
         while (count < self->batch_rows && walk_on(self, &w)) {
+            timeline *entry = w.entry;
+
+            if (is_searched_by_range(config, entry) &&
+                w.item == list_first(op_store(self), &entry->rows[0]) &&
+                !range_order(&config->range, 1, self, config->join.sides[1].row, HEADER,
+                             &entry->rows[1], err))
+                return false;
             rows[count] = packed_row(w.item);
-            firsts[count++] = packed_row(w.item)[-1] == UNMATCHABLE
-                                  ? NULL
-                                  : list_first(w.table->store, &((timeline *)w.entry)->rows[1]);
+            entries[count++] = packed_row(w.item)[-1] == UNMATCHABLE ? NULL : entry;
         }
         batch left = join_unpack(side, rows, count, self->scratch);
-        if ((count && !match_rows(self, &left, firsts, err)) || (!w.item && !op_unpin(self, err)))
+        if ((count && !match_rows(self, &left, entries, err)) || (!w.item && !op_unpin(self, err)))
             return false;
         arena_rewind(self->scratch, mark);
     }

@@ -27,7 +27,8 @@ static bool windowed_build(planner *p, plan *node, column_set needed, stream *ou
         return false;
     window_join_config config = {parts.config, window_of(join, 0)->spec,
                                  .existence = join_tests_existence(join->kind),
-                                 .shows_matched = join->kind != JOIN_ANTI};
+                                 .shows_matched = join->kind != JOIN_ANTI,
+                                 .range = join_find_range(p, join, join->conditions, parts.kept)};
     step *s = join_keyed_step(p, join, &op_window_join, &parts, join->conditions);
 
     for (uint32_t side = 0; side < 2; side++)
