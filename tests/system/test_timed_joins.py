@@ -108,8 +108,8 @@ def test_a_window_join_takes_the_rows_that_come_before_their_window_closes(weir,
 
 
 RANGES = {
-    "a.n < b.n - 150": lambda a, b: a < b - 150,
-    "NULLIF(a.n % 7, 0) >= NULLIF(b.n % 5, 0) + 3": lambda a, b: b % 5 and a % 7 >= b % 5 + 3,
+    "a.n <= b.n - 150": lambda a, b: a <= b - 150,
+    "NULLIF(a.n % 7, 0) > NULLIF(b.n % 5, 0) + 3": lambda a, b: b % 5 and a % 7 > b % 5 + 3,
     "ABS(NULLIF(a.n % 50, 4) - NULLIF(b.n % 40, 3)) < 2": lambda a, b: (
         a % 50 != 4 and b % 40 != 3 and abs(a % 50 - b % 40) < 2
     ),
