@@ -125,6 +125,12 @@ uint32_t shape_add(state_shape *shape, arena *a, size_t size, const state_member
     return offset;
 }
 
+void shape_add_lists(state_shape *shape, arena *a, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        shape_add(shape, a, sizeof(state_list), (state_member[]){{MEMBER_LIST}, {0}});
+}
+
 void shape_clear(const state_shape *shape, state_store *store, void *entry)
 {
     for (uint32_t i = 0; i < shape->members.count; i++) {

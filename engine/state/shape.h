@@ -26,6 +26,8 @@ struct state_shape {
 /* Adds `size` bytes with these members, whose offsets count from their start, and returns where
  * they lie in the entry. The members end with MEMBER_NONE, or are NULL. */
 uint32_t shape_add(state_shape *shape, arena *a, size_t size, const state_member *members);
+/* Adds an array of lists. */
+void shape_add_lists(state_shape *shape, arena *a, uint32_t count);
 /* Releases what an entry's members hold, and clears its value. */
 void shape_clear(const state_shape *shape, state_store *store, void *entry);
 

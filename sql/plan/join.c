@@ -147,8 +147,12 @@ static bool join_build(planner *p, plan *node, column_set needed, stream *out, w
         if (config->guards[i])
             config->guards[i] = expr_over(p, parts.inputs[i].columns, config->guards[i]);
     }
-    config->range = join_find_range(p, join, conditions, parts.kept);
+    join_ranges ranges = join_find_ranges(p, join, conditions, parts.kept);
     config->join = parts.config;
+    if (ranges.count == 1)
+        config->range = ranges.items[0];
+    else
+        config->join.indexed = ranges;
     config->existence = join_tests_existence(join->kind);
     config->shows_matched = join->kind != JOIN_ANTI;
     config->single = join->single;

@@ -71,9 +71,9 @@ const expr *join_equality(const expr *condition, bool *null_matches);
  * serve as a key or a bound. */
 void join_add_common_terms(planner *p, const plan *node, expr_list *conditions);
 
-/* The best band that the conditions give, or else an inequality, or else no range. */
-join_range join_find_range(planner *p, const plan_join *join, expr_list conditions,
-                           const column_list kept[2]);
+/* Ranges outside which the conditions cannot hold, or none. Only an OR gives several. */
+join_ranges join_find_ranges(planner *p, const plan_join *join, expr_list conditions,
+                             const column_list kept[2]);
 
 /* Completes the config, if its right side's extremes can decide it. */
 void join_find_extremes(planner *p, const plan_join *join, expr_list conditions,

@@ -5,6 +5,9 @@
 #include "engine/functions/temporal/temporal.h"
 #include "sql/plan/join.h"
 
+/* Each costs every key two lists, and every indexed row an item. */
+enum { MOST_BRANCHES = 16 };
+
 typedef struct finder {
     planner *planner;
     const plan_join *join;
@@ -162,19 +165,108 @@ static join_range bound_distance(const finder *f, const expr *e, uint32_t side, 
     return d.least || d.most ? range : (join_range){0};
 }
 
-join_range join_find_range(planner *p, const plan_join *join, expr_list conditions,
-                           const column_list kept[2])
+/* The best band that the conditions give, or else an inequality, or else no range. */
+static join_range find_range(const finder *f, expr_list conditions)
 {
-    finder f = {p, join, kept};
-    inequalities all = inequalities_in(p->arena, conditions);
-    join_range best = find_order(&f, all);
+    inequalities all = inequalities_in(f->planner->arena, conditions);
+    join_range best = find_order(f, all);
 
     for (uint32_t i = 0; i < 4 * all.count && !best.is_band; i++) {
         const expr *operand = i % 2 ? all.items[i / 4].low : all.items[i / 4].high;
-        join_range range = bound_distance(&f, uncast(operand), i / 2 % 2, all);
+        join_range range = bound_distance(f, uncast(operand), i / 2 % 2, all);
 
         if (range.is_band || !best.values[0])
             best = range;
+    }
+    return best;
+}
+
+static bool take_point(const finder *f, const expr *a, const expr *b, join_range *range)
+{
+    *range = (join_range){.inclusive = true, .is_point = true};
+    return sorts_alike(a->type, b->type) && take_values(f, a, b, range, &range->lower);
+}
+
+/* Adds the branch's range, or failing that its terms of one side to those in `own`. */
+static bool add_branch(const finder *f, const expr *branch, join_ranges *ranges, expr_list own[2])
+{
+    planner *p = f->planner;
+    expr_list terms = {0}, across = {0}, of_side[2] = {0};
+    join_range range;
+
+    plan_add_conjuncts(p, &terms, branch);
+    for (uint32_t i = 0; i < terms.count; i++) {
+        const expr *e = terms.items[i];
+        expr_list *place = is_of_side(f, 0, e)   ? &of_side[0]
+                           : is_of_side(f, 1, e) ? &of_side[1]
+                                                 : &across;
+
+        if (place == &across && expr_is_call(e, "=") &&
+            take_point(f, expr_arg(e, 0), expr_arg(e, 1), &range)) {
+            LIST_PUSH(p->arena, *ranges, range);
+            return true;
+        }
+        LIST_PUSH(p->arena, *place, e);
+    }
+    range = find_range(f, across);
+    uint32_t side = of_side[0].count == 0;
+
+    if (range.values[0])
+        LIST_PUSH(p->arena, *ranges, range);
+    else if (of_side[side].count)
+        LIST_PUSH(p->arena, own[side], expr_and(&p->env, of_side[side], branch->pos));
+    return range.values[0] || of_side[side].count;
+}
+
+/* One for each branch, but that those of one side together give `branches = TRUE`. */
+static join_ranges find_in_branches(const finder *f, const expr *either)
+{
+    const expr_env *env = &f->planner->env;
+    join_ranges ranges = {0};
+    expr_list own[2] = {0};
+    join_range range;
+
+    for (uint32_t i = 0; i < either->args.count; i++) {
+        if (!add_branch(f, expr_arg(either, i), &ranges, own))
+            return (join_ranges){0};
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        if (own[side].count == 0)
+            continue;
+        ASSERT(take_point(f, expr_or(env, own[side], either->pos),
+                          expr_bool(env, true, either->pos), &range));
+        LIST_PUSH(f->planner->arena, ranges, range);
+    }
+    return ranges;
+}
+
+static bool are_narrow(join_ranges ranges)
+{
+    for (uint32_t i = 0; i < ranges.count; i++) {
+        if (!ranges.items[i].is_band && !ranges.items[i].is_point)
+            return false;
+    }
+    return ranges.count > 0;
+}
+
+join_ranges join_find_ranges(planner *p, const plan_join *join, expr_list conditions,
+                             const column_list kept[2])
+{
+    finder f = {p, join, kept};
+    join_range range = find_range(&f, conditions);
+    join_ranges best = {0};
+
+    if (range.values[0])
+        LIST_PUSH(p->arena, best, range);
+    for (uint32_t i = 0; i < conditions.count && !are_narrow(best); i++) {
+        const expr *e = conditions.items[i];
+
+        if (e->kind != EXPR_OR || e->is_volatile)
+            continue;
+        join_ranges ranges = find_in_branches(&f, e);
+        if (ranges.count > 1 && ranges.count <= MOST_BRANCHES &&
+            (!best.count || are_narrow(ranges)))
+            best = ranges;
     }
     return best;
 }

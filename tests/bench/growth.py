@@ -89,6 +89,12 @@ KEEP_THEIR_STATE = {
     "join on a difference of times": joined(
         "TIMESTAMPDIFF(MILLISECOND, a.ts, b.ts) BETWEEN 5 AND 25"
     ),
+    "join on a band in one interval": joined(
+        "b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' DAY AND a.v BETWEEN b.v AND b.v + 5"
+    ),
+    "join on an OR": joined("(a.v = b.n OR a.n = b.n + 1 OR b.v IS NULL)", "LEFT", "latest"),
+    "EXISTS with an OR": "SELECT n FROM t a WHERE EXISTS "
+    "(SELECT * FROM t b WHERE a.k = b.k AND (a.v = b.n OR a.n > b.n + 9))",
     "updating join on a band": joined("a.v > b.v - 9 AND a.v < b.v + 9", "FULL", "latest"),
     "pattern over one long run": pattern(
         "PATTERN (S A+ B) DEFINE A AS A.v >= 0, B AS B.v < 0",

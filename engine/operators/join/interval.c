@@ -9,6 +9,8 @@
 
 /* Before a packed row: the earliest time that a partner may have, and whether it has had one. */
 enum { MATCHED = sizeof(int64_t), HEADER };
+/* An interval with fewer rows is not worth an index. */
+enum { SHORT_INTERVAL = 128 };
 
 static int64_t *earliest_of(const state_item *item)
 {
@@ -41,7 +43,7 @@ static bool interval_open(op *self, weir_error *err)
 {
     const interval_join_config *config = self->config;
 
-    timelines_open(self->state, self, 0);
+    timelines_open(self->state, self, index_list_count(&config->join));
     /* With the extra millisecond, a padded row is still ahead of the watermark that went before. */
     if (!config->by_clock)
         self->mark_delay_ms = MAX(MAX(config->reach_ms[0], config->reach_ms[1]), 0) + 1;
@@ -144,17 +146,35 @@ static selection hopeful_rows(op *self, uint32_t port, const batch *in, const in
     return (selection){count == in->count ? NULL : index, count};
 }
 
-static bool try_partners(op *self, matcher *m, const arrivals *a, uint32_t row,
+/* Looks ever further from `item` on, until the interval ends or an index finds fewer rows. */
+static bool find_by_index(index_probe *x, indexed_rows other, uint32_t row, const state_item *item,
+                          int64_t last_ms)
+{
+    for (uint32_t seen = 0, enough = SHORT_INTERVAL; item && item_time(item) <= last_ms;
+         item = list_next(op_store(x->self), item)) {
+        if (++seen < enough)
+            continue;
+        if (index_find_few(x, other, row, seen))
+            return true;
+        enough *= 4;
+    }
+    return false;
+}
+
+static bool try_partners(index_probe *x, matcher *m, timeline *entry, uint32_t row,
                          const state_item *own, weir_error *err)
 {
-    const interval_join_config *config = self->config;
-    const state_store *store = ((timelines *)self->state)->table.store;
-    const timeline *entry = a->entries[row];
-    int64_t time_ms = item_time(own), last_ms = saturating_add(time_ms, config->reach_ms[a->port]);
+    const interval_join_config *config = x->self->config;
+    const state_store *store = op_store(x->self);
+    indexed_rows other = timeline_side(x->join, entry, !x->port);
+    int64_t time_ms = item_time(own), last_ms = saturating_add(time_ms, config->reach_ms[x->port]);
+    const state_item *item = timeline_seek(store, other.rows, *earliest_of(own));
+    bool by_index = x->join->indexed.count && find_by_index(x, other, row, item, last_ms);
 
-    for (const state_item *item = timeline_seek(store, &entry->rows[!a->port], *earliest_of(own));
-         item && item_time(item) <= last_ms; item = list_next(store, item)) {
-        if (*earliest_of(item) <= time_ms && !matcher_try(m, row, bytes_of(item) + HEADER, err))
+    for (item = by_index ? index_take(x) : item; item && item_time(item) <= last_ms;
+         item = by_index ? index_take(x) : list_next(store, item)) {
+        if (*earliest_of(item) <= time_ms && *earliest_of(own) <= item_time(item) &&
+            !matcher_try(m, row, bytes_of(item) + HEADER, err))
             return false;
     }
     return true;
@@ -172,6 +192,7 @@ static bool interval_push(op *self, uint32_t port, const batch *in, weir_error *
     matcher m = matcher_begin(self, &config->join, port, &a.kept,
                               (sides[port].outer ? MATCH_NOTES : 0) |
                                   (sides[!port].outer ? MATCH_FLAGS : 0));
+    index_probe x = {self, &config->join, port, HEADER, &a.kept, a.rows};
 
     table_insert_all(&t->table, table_space(&t->table, 0), a.keys, a.rows, a.entries, NULL);
     state_item **items = arrivals_keep(self, &a, times, HEADER);
@@ -182,7 +203,9 @@ static bool interval_push(op *self, uint32_t port, const batch *in, weir_error *
 
         *earliest_of(items[row]) = earliest[row];
         timeline_wake(t, a.entries[row], timer, self->scratch);
-        if (!try_partners(self, &m, &a, row, items[row], err))
+        if (config->join.indexed.count)
+            index_add(&x, timeline_side(&config->join, a.entries[row], port), row, items[row]);
+        if (!try_partners(&x, &m, a.entries[row], row, items[row], err))
             return false;
     }
     if (!matcher_end(&m, err))

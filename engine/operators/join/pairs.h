@@ -3,7 +3,7 @@
  * and port 1 the right. */
 #pragma once
 
-#include "engine/runtime/op.h"
+#include "engine/operators/join/range.h"
 
 typedef struct join_side {
     slot_list keys;       /* of the same layouts as the other side's */
@@ -19,6 +19,7 @@ typedef struct join_config {
     /* These two are over the left side's kept columns and then the right's. */
     const expr *condition; /* beyond equal keys; or NULL */
     expr_list outputs;
+    join_ranges indexed; /* if any, the condition holds only within them: see index.h */
 } join_config;
 
 /* A view of the batch's kept columns. */

@@ -7,6 +7,14 @@
 /* A sort key starts with a tag, which is the same for all values but NULL. */
 enum { TAG_BYTES = 1, NUMBER_BYTES = sizeof(uint128), NUMBER_BITS = 8 * NUMBER_BYTES };
 
+/* The sub-key of a wild row. No group or tag is as high. */
+#define WILD STR("\xFF")
+
+static bool is_wild(str key)
+{
+    return key.size && key.data[0] == WILD.data[0];
+}
+
 static uint128 number_of(str sort_key)
 {
     uint128 number = 0;
@@ -90,8 +98,26 @@ static state_item *seek_in_group(const state_store *store, const state_list *row
     return list_seek(store, rows, (str){key, size});
 }
 
-bool range_places(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
-                  selection rows, range_place *places, weir_error *err)
+/* The first row from `next` on that is in the band, or wild. */
+static state_item *next_in_band(const join_range *range, const state_store *store,
+                                const state_list *rows, const range_place *place, int entered,
+                                state_item *next)
+{
+    while (next && !is_wild(item_key(next))) {
+        if (group_in(next) != entered) {
+            entered = group_in(next);
+            next = seek_in_group(store, rows, place, (uint8_t)entered);
+        } else if (is_in_range(range, place, next)) {
+            break;
+        } else {
+            next = list_seek(store, rows, (str){(const char[]){(char)(entered + 1)}, 1});
+        }
+    }
+    return next;
+}
+
+bool range_exact_places(const join_range *range, uint32_t port, expr_context *eval,
+                        const batch *kept, selection rows, range_place *places, weir_error *err)
 {
     const str *value_keys[2], *end_keys[2];
     vector values, ends;
@@ -116,36 +142,42 @@ bool range_places(const join_range *range, uint32_t port, expr_context *eval, co
                 {key, 1 + own.size}, value_keys[!port][i], number_of(end_keys[!port][i])};
         } else {
             *place = (range_place){own, value_keys[!port][i]};
+            place->from = range->is_point ? place->bound : place->from;
         }
     }
     return true;
 }
 
-bool range_order(const join_range *range, uint32_t port, op *self, const data_type *row,
-                 size_t header, state_list *list, weir_error *err)
+void range_places(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
+                  selection rows, range_place *places)
 {
-    state_store *store = op_store(self);
+    weir_error unused;
+
+    if (range_exact_places(range, port, eval, kept, rows, places, &unused))
+        return;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        uint32_t row = selection_at(rows, i);
+
+        if (!range_exact_places(range, port, eval, kept, (selection){&row, 1}, places, &unused))
+            places[row] = (range_place){WILD};
+    }
+}
+
+const range_place *range_places_in(const join_range *range, uint32_t port, op *self,
+                                   const data_type *row, size_t header, const state_list *list)
+{
+    const state_store *store = op_store(self);
     arena *scratch = self->scratch;
-    arena_mark mark = arena_here(scratch);
     batch kept = {ARENA_ARRAY(scratch, vector, row->field_count), row->field_count, list->count};
     const char **packed = ARENA_ARRAY(scratch, const char *, kept.count);
     range_place *places = ARENA_ARRAY(scratch, range_place, kept.count);
-    state_list ordered = {0};
     const state_item *item = list_first(store, list);
 
     for (uint32_t i = 0; item; item = list_next(store, item))
         packed[i++] = (const char *)item_value(item) + header;
     rows_unpack(packed, kept.count, row, kept.columns, scratch);
-    if (!range_places(range, port, &self->eval, &kept, selection_all(kept.count), places, err))
-        return false;
-    item = list_first(store, list);
-    for (const range_place *place = places; item; item = list_next(store, item), place++)
-        memcpy(item_value(list_insert(store, &ordered, place->key, item->value_size)),
-               item_value(item), item->value_size);
-    list_clear(store, list);
-    *list = ordered;
-    arena_rewind(scratch, mark);
-    return true;
+    range_places(range, port, &self->eval, &kept, selection_all(kept.count), places);
+    return places;
 }
 
 str range_reversed(str key, arena *a)
@@ -162,19 +194,15 @@ state_item *range_next(const join_range *range, const state_store *store, const 
 {
     state_item *next = item ? list_next(store, item) : list_first(store, rows);
 
-    if (!item && next && (place->from.size || next->key_size == 0))
+    if (!next || place->key.size == 0)
+        return NULL;
+    if (!item && (place->from.size || next->key_size == 0))
         next = list_seek(store, rows, place->from.size ? place->from : STR("\0"));
-    if (!range->is_band)
-        return next && is_in_range(range, place, next) ? next : NULL;
-    for (int entered = item ? group_in(item) : -1; next;) {
-        if (group_in(next) != entered) {
-            entered = group_in(next);
-            next = seek_in_group(store, rows, place, (uint8_t)entered);
-        } else if (is_in_range(range, place, next)) {
-            break;
-        } else {
-            next = list_seek(store, rows, (str){(const char[]){(char)(entered + 1)}, 1});
-        }
-    }
-    return next;
+    if (!next || is_wild(place->key) || is_wild(item_key(next)))
+        return next;
+    if (range->is_band)
+        return next_in_band(range, store, rows, place, item ? group_in(item) : -1, next);
+    if (is_in_range(range, place, next))
+        return next;
+    return is_wild(item_key(list_last(store, rows))) ? list_seek(store, rows, WILD) : NULL;
 }

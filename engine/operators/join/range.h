@@ -8,7 +8,10 @@
  * grouped by the logarithm of their width, so that in each group the intervals that reach a point
  * begin within a known distance of it.
  *
- *     sub-key   [ the group, in a band ][ the value's sort key ] */
+ *     sub-key   [ the group, in a band ][ the value's sort key ]
+ *
+ * A row's value may fail where the condition would not have come to it, as after `x <> 0 AND`. Such
+ * a row is wild: it comes last, and is in the range of every other. */
 #pragma once
 
 #include "engine/operators/join/distance.h"
@@ -27,7 +30,10 @@ typedef struct join_range {
     uint32_t lower;
     bool is_band;
     bool inclusive; /* the values may be equal */
+    bool is_point;  /* and they must */
 } join_range;
+
+typedef LIST(join_range) join_ranges;
 
 /* What a row has to do with the range. Its keys are empty if it has a NULL or NaN there. */
 typedef struct range_place {
@@ -38,14 +44,16 @@ typedef struct range_place {
 } range_place;
 
 /* Sets places[i] for each selected row i of that side. */
-MUST_CHECK bool range_places(const join_range *range, uint32_t port, expr_context *eval,
-                             const batch *kept, selection rows, range_place *places,
-                             weir_error *err);
-
-/* Puts one side's list in order. Each item's value is a header and then a packed `row`. Those that
- * can match nothing come first, with empty sub-keys. */
-MUST_CHECK bool range_order(const join_range *range, uint32_t port, op *self, const data_type *row,
-                            size_t header, state_list *list, weir_error *err);
+void range_places(const join_range *range, uint32_t port, expr_context *eval, const batch *kept,
+                  selection rows, range_place *places);
+/* The same, but it fails where a row would be wild. */
+MUST_CHECK bool range_exact_places(const join_range *range, uint32_t port, expr_context *eval,
+                                   const batch *kept, selection rows, range_place *places,
+                                   weir_error *err);
+/* The places of a list's items, in scratch. Each item's value is a header and then a packed `row`.
+ */
+const range_place *range_places_in(const join_range *range, uint32_t port, op *self,
+                                   const data_type *row, size_t header, const state_list *list);
 
 /* A value's sort key in the other side's order. */
 str range_reversed(str key, arena *a);

@@ -123,12 +123,15 @@ static bool try_candidates(join_probe *p, join_pairs *candidates, weir_error *er
     return true;
 }
 
-/* The other side's row after `item`, or else its first, that the range does not rule out. */
+/* The other side's row after `item`, or else its first, that the range does not rule out. With an
+ * index, the next of those that it has found. */
 static ALWAYS_INLINE state_item *row_after(const join_probe *p, uint32_t row,
                                            const state_item *item)
 {
     const state_list *list = probe_list(p, row, !p->port);
 
+    if (p->index)
+        return index_take(p->index);
     if (p->config->extremes && p->port == 0)
         return extremes_next(p, list, item);
     if (p->places && join_is_ordered(p->config, item ? item : list_first(p->store, list)))
@@ -151,8 +154,15 @@ static ALWAYS_INLINE state_item *next_candidate(const join_probe *p, uint32_t ro
     return item;
 }
 
+static bool find_by_index(const join_probe *p, uint32_t row, uint32_t limit)
+{
+    return index_find(p->index, join_entry_side(p->config, p->entries[row], !p->port), row, limit);
+}
+
 static state_item *first_candidate(const join_probe *p, uint32_t row)
 {
+    if (p->index && p->entries[row])
+        find_by_index(p, row, UINT32_MAX);
     return p->entries[row] ? next_candidate(p, row, NULL) : NULL;
 }
 
@@ -214,6 +224,29 @@ static bool find_one_partner(join_probe *p, join_pairs *candidates, weir_error *
     return true;
 }
 
+/* The same for one row after another, since an index holds the candidates of one. */
+static bool find_one_by_index(join_probe *p, join_pairs *candidates, weir_error *err)
+{
+    size_t header = join_header_size(p->config, 1);
+
+    for (uint32_t row = 0; row < p->kept.count; row++) {
+        bool is_all = !p->entries[row];
+
+        for (uint32_t limit = SHORT_LIST; !is_all && !p->partners[row]; limit *= 2) {
+            is_all = find_by_index(p, row, limit);
+            for (const state_item *item; (item = next_candidate(p, row, NULL));) {
+                if (pairs_add(candidates, row, (const char *)item_value(item) + header,
+                              CHANGE_INSERT) &&
+                    !note_partners(p, candidates, err))
+                    return false;
+            }
+            if (!is_all && !note_partners(p, candidates, err))
+                return false;
+        }
+    }
+    return note_partners(p, candidates, err);
+}
+
 /* Emits the changes for the left rows that the candidates settle, and forgets those rows. */
 static bool settle_candidates(join_probe *p, join_pairs *candidates, weir_error *err)
 {
@@ -268,8 +301,9 @@ static bool match_rows(join_probe *p, weir_error *err)
         pairs_begin(p->self, p->port, &p->kept, join->sides[!p->port].row, join->outputs);
 
     if (!join_settles(p->config) ? !try_every_partner(p, &candidates, err)
-        : p->port == 0           ? !find_one_partner(p, &candidates, err)
-                                 : !settle_left_rows(p, &candidates, err))
+        : p->port == 1           ? !settle_left_rows(p, &candidates, err)
+        : p->index               ? !find_one_by_index(p, &candidates, err)
+                                 : !find_one_partner(p, &candidates, err))
         return false;
     return finish_rows(p, p->kept.count, err) && pairs_emit(&p->out, NULL, err);
 }
@@ -334,6 +368,8 @@ static bool join_push(op *self, uint32_t port, const batch *in, weir_error *err)
         table_insert_all(&s->table, space, p.keys, rows, p.entries, NULL);
     if (config->range.values[port] && !join_rows_place(&p, &rows, err))
         return false;
+    index_probe index = {self, &config->join, port, join_header_size(config, !port), &p.kept, rows};
+    p.index = config->join.indexed.count ? &index : NULL;
     join_rows_keep(&p, rows);
 
     if (!is_inner(config))

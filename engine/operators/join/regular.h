@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/operators/join/pairs.h"
-#include "engine/operators/join/range.h"
 
 /* Which of the right side's rows decide an existence join: see extremes.c. */
 typedef enum join_extremes {
@@ -16,7 +15,7 @@ typedef struct regular_join_config {
     join_config join;
     /* Over each side's own batch, or NULL: a row that fails it matches nothing. */
     const expr *guards[2];
-    join_range range;
+    join_range range; /* that orders the lists themselves, unless they are indexed */
     /* It asks only whether each left row has a partner. The outputs are then over the left's kept
      * columns and a BOOLEAN with the answer. Rows without a partner come out if the left side is
      * `outer`, and those with one if `shows_matched`. */

@@ -18,6 +18,12 @@ typedef struct hashed_entry {
     uint32_t hash;
 } hashed_entry;
 
+static void add_to_index(const join_probe *p, uint32_t row, const state_item *item)
+{
+    if (p->index)
+        index_add(p->index, join_entry_side(p->config, p->entries[row], p->port), row, item);
+}
+
 static void append_rows(const join_probe *p, selection rows)
 {
     arena *scratch = p->self->scratch;
@@ -37,10 +43,12 @@ static void append_rows(const join_probe *p, selection rows)
                 list_last(p->store, probe_list(p, selection_at(rows, i + AHEAD), p->port)));
         bool ordered = p->places && (p->config->extremes ||
                                      join_is_ordered(p->config, list_last(p->store, list)));
-        state_item *item =
-            list_insert(p->store, list, ordered ? p->places[row].key : (str){0}, header + sizes[i]);
+        str key = ordered ? p->places[row].key : (str){0};
+        state_item *item = list_insert(
+            p->store, list, p->index ? index_new_key(p->self, list, key) : key, header + sizes[i]);
 
         places[i] = (char *)item_value(item) + header;
+        add_to_index(p, row, item);
         join_row_renew(p->self, p->port, item);
         if (counts)
             p->items[row] = item;
@@ -67,6 +75,7 @@ static state_item *insert_row(const join_probe *p, uint32_t row, str key, str pa
     state_item *item = list_insert(p->store, probe_list(p, row, p->port), key, header + value.size);
 
     str_put((char *)item_value(item) + header, value);
+    add_to_index(p, row, item);
     return item;
 }
 
@@ -141,15 +150,24 @@ static void apply_changes(const join_probe *p)
 }
 
 /* Rows that can match nothing are dropped on the way. */
-static bool order_list(const join_probe *p, uint32_t port, state_list *list, weir_error *err)
+static void order_list(const join_probe *p, uint32_t port, state_list *list)
 {
-    if (!range_order(&p->config->range, port, p->self, p->config->join.sides[port].row,
-                     join_header_size(p->config, port), list, err))
-        return false;
-    for (state_item *item; (item = list_first(p->store, list)) && item->key_size == 0;)
-        list_remove(p->store, list, item);
+    arena_mark mark = arena_here(p->self->scratch);
+    const range_place *place =
+        range_places_in(&p->config->range, port, p->self, p->config->join.sides[port].row,
+                        join_header_size(p->config, port), list);
+    state_list ordered = {0};
+
+    for (const state_item *item = list_first(p->store, list); item;
+         item = list_next(p->store, item), place++) {
+        if (place->key.size)
+            memcpy(item_value(list_insert(p->store, &ordered, place->key, item->value_size)),
+                   item_value(item), item->value_size);
+    }
+    list_clear(p->store, list);
+    *list = ordered;
     ((join_rows *)p->self->state)->may_have_order = true;
-    return true;
+    arena_rewind(p->self->scratch, mark);
 }
 
 bool join_rows_open(op *self, weir_error *err)
@@ -157,9 +175,11 @@ bool join_rows_open(op *self, weir_error *err)
     static const state_member members[] = {{MEMBER_LIST, offsetof(join_entry, rows[0])},
                                            {MEMBER_LIST, offsetof(join_entry, rows[1])},
                                            {0}};
+    const regular_join_config *config = self->config;
     join_rows *s = self->state;
 
     shape_add(&s->shape, self->arena, sizeof(join_entry), members);
+    shape_add_lists(&s->shape, self->arena, index_list_count(&config->join));
     table_init(&s->table, op_store(self), &s->shape);
     return true;
 }
@@ -180,9 +200,8 @@ bool join_rows_place(join_probe *p, selection *rows, weir_error *err)
             continue;
         state_list *own = probe_list(p, row, p->port), *other = probe_list(p, row, !p->port);
         if (other->count > SHORT_LIST && (!keeps_all || own->count > FEW_SEARCHES) &&
-            !join_is_ordered(config, list_first(p->store, other)) &&
-            !order_list(p, !p->port, other, err))
-            return false;
+            !join_is_ordered(config, list_first(p->store, other)))
+            order_list(p, !p->port, other);
         index[count] = row;
         count +=
             always || (s->may_have_order && (join_is_ordered(config, list_first(p->store, other)) ||
@@ -191,8 +210,11 @@ bool join_rows_place(join_probe *p, selection *rows, weir_error *err)
     if (count == 0)
         return true;
     p->places = ARENA_ARRAY(p->self->scratch, range_place, p->kept.count);
-    if (!range_places(&config->range, p->port, &p->self->eval, &p->kept, (selection){index, count},
-                      p->places, err))
+    if (!config->extremes)
+        range_places(&config->range, p->port, &p->self->eval, &p->kept, (selection){index, count},
+                     p->places);
+    else if (!range_exact_places(&config->range, p->port, &p->self->eval, &p->kept,
+                                 (selection){index, count}, p->places, err))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         if (p->places[index[i]].key.size == 0)
@@ -218,6 +240,7 @@ void join_rows_keep(const join_probe *p, selection rows)
 /* Removals would disturb a scan of what is in memory, so they wait as long as they can. */
 bool join_rows_drop_side(op *self, uint32_t port, uint32_t arrivals, weir_error *err)
 {
+    const regular_join_config *config = self->config;
     join_rows *s = self->state;
     state_space *space = table_space(&s->table, 0);
     LIST(hashed_entry) empty = {0};
@@ -234,6 +257,7 @@ bool join_rows_drop_side(op *self, uint32_t port, uint32_t arrivals, weir_error 
         s->dropped[port] = !table_scan(&s->table, space, &cursor, &found, 1);
         if (!s->dropped[port]) {
             list_clear(s->table.store, &((join_entry *)found)->rows[port]);
+            index_tidy(s->table.store, &config->join, join_entry_side(config, found, port));
             if (join_entry_is_empty(found))
                 LIST_PUSH(self->scratch, empty, (hashed_entry){found, cursor.hash});
             if (!op_should_unpin(self))

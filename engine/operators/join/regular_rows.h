@@ -16,9 +16,10 @@
  * Each row expires by itself, so that a busy key does not keep its old rows alive. */
 #pragma once
 
+#include "engine/operators/join/index.h"
 #include "engine/operators/join/regular.h"
-#include "engine/state/table.h"
 
+/* The indexes follow. */
 typedef struct join_entry {
     state_list rows[2];
 } join_entry;
@@ -49,6 +50,7 @@ typedef struct join_probe {
     uint32_t *partners;
     uint8_t *ignored;    /* it takes away a row that is not there */
     range_place *places; /* if either list of its entry is ordered; NULL if no row's is */
+    index_probe *index;  /* or NULL */
 
     uint32_t finished; /* the rows before this one have met all their partners */
     join_pairs out;
@@ -117,6 +119,12 @@ static inline uint32_t *probe_count(const join_probe *p, const state_item *item)
 static inline state_list *probe_list(const join_probe *p, uint32_t row, uint32_t port)
 {
     return &((join_entry *)p->entries[row])->rows[port];
+}
+
+static inline indexed_rows join_entry_side(const regular_join_config *config, join_entry *entry,
+                                           uint32_t port)
+{
+    return index_side(&config->join, entry->rows, entry + 1, port);
 }
 
 static inline bool probe_retracts(const join_probe *p, uint32_t row)

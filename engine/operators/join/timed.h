@@ -3,7 +3,6 @@
 
 #include "engine/connector.h"
 #include "engine/operators/join/pairs.h"
-#include "engine/operators/join/range.h"
 #include "engine/operators/window/spec.h"
 
 typedef struct interval_join_config {
@@ -22,7 +21,6 @@ typedef struct window_join_config {
     window_spec spec;
     uint32_t ends[2];              /* each side's window_end */
     bool existence, shows_matched; /* as in a regular join */
-    join_range range;
 } window_join_config;
 
 /* Joins the rows of each window as it closes. */

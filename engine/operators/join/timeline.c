@@ -7,8 +7,7 @@ void timelines_open(timelines *t, op *self, uint32_t more_lists)
                                          {0}};
 
     shape_add(&t->shape, self->arena, sizeof(timeline), sides);
-    for (uint32_t i = 0; i < more_lists; i++)
-        shape_add(&t->shape, self->arena, sizeof(state_list), (state_member[]){{MEMBER_LIST}, {0}});
+    shape_add_lists(&t->shape, self->arena, more_lists);
     table_init(&t->table, op_store(self), &t->shape);
     timers_init(&t->timers, op_store(self));
 }
@@ -20,9 +19,12 @@ arrivals arrivals_of(op *self, const join_config *join, uint32_t port, const bat
     arena *scratch = self->scratch;
 
     return (arrivals){
-        port, join_kept(side, in, scratch),
+        join,
+        port,
+        join_kept(side, in, scratch),
         state_keys_of(batch_pick(in, scratch, side->keys), side->keys.count, in->count, scratch),
-        rows, arena_zalloc(scratch, in->count * sizeof(void *))};
+        rows,
+        arena_zalloc(scratch, in->count * sizeof(void *))};
 }
 
 state_item **arrivals_keep(op *self, const arrivals *a, const int64_t *times, size_t header)
@@ -37,12 +39,13 @@ state_item **arrivals_keep(op *self, const arrivals *a, const int64_t *times, si
     const size_t *sizes = rows_measure(stored.columns, stored.width, stored.count, scratch);
     for (uint32_t i = 0; i < stored.count; i++) {
         uint32_t row = selection_at(a->rows, i);
-        timeline *entry = a->entries[row];
+        state_list *list = &((timeline *)a->entries[row])->rows[a->port];
         char time[SORTED_INT_BYTES];
+        str key = times ? sorted_int(time, times[row]) : (str){0};
 
-        items[row] =
-            list_insert(store, &entry->rows[a->port],
-                        times ? sorted_int(time, times[row]) : (str){0}, header + sizes[i]);
+        if (a->join->indexed.count)
+            key = index_new_key(self, list, key);
+        items[row] = list_insert(store, list, key, header + sizes[i]);
         places[i] = (char *)memset(item_value(items[row]), 0, header) + header;
     }
     rows_write(stored.columns, stored.width, stored.count, places);

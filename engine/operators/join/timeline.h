@@ -1,10 +1,12 @@
 /* The state of a join in time: for each key, each side's rows in order of time, and one timer.
  *
- *     item   [ state_item ][ the join's own header ][ packed row ][ time, sorted ] */
+ *     item   [ state_item ][ the join's own header ][ packed row ][ time, sorted ]
+ *
+ * In a join with indexes, the sub-key goes on with a number of the row's own. */
 #pragma once
 
 #include "engine/data/pack.h"
-#include "engine/operators/join/pairs.h"
+#include "engine/operators/join/index.h"
 #include "engine/state/table.h"
 #include "engine/state/timers.h"
 
@@ -23,8 +25,14 @@ typedef struct timelines {
 /* An entry is a timeline, and then `more_lists` of the join's own. */
 void timelines_open(timelines *t, op *self, uint32_t more_lists);
 
+static inline indexed_rows timeline_side(const join_config *join, timeline *entry, uint32_t port)
+{
+    return index_side(join, entry->rows, entry + 1, port);
+}
+
 /* Some rows of a batch, with their entries. */
 typedef struct arrivals {
+    const join_config *join;
     uint32_t port;
     batch kept;
     state_keys keys;

@@ -1,5 +1,4 @@
 /* Each open window is a space, numbered by its end, in which a key's rows lie in order of arrival.
- * With a range, a long list of right rows is put in its order when the window closes.
  * The byte before a packed row says what has become of it. */
 #include "engine/operators/window/window.h"
 
@@ -48,7 +47,9 @@ static bool walk_on(op *self, walk *w)
 
 static bool window_join_open(op *self, weir_error *err)
 {
-    timelines_open(self->state, self, 0);
+    const window_join_config *config = self->config;
+
+    timelines_open(self->state, self, index_list_count(&config->join));
     return true;
 }
 
@@ -98,53 +99,42 @@ static bool emit_answers(op *self, const batch *left, const uint8_t *matched, we
            op_emit(self, &out, err);
 }
 
-static bool is_searched_by_range(const window_join_config *config, const timeline *entry)
+/* Where one partner decides, each round tries twice as many rows as the last. */
+static bool try_partners(index_probe *x, matcher *m, timeline *entry, uint32_t row, weir_error *err)
 {
-    return entry && config->range.values[0] && entry->rows[0].count > FEW_SEARCHES &&
-           entry->rows[1].count > SHORT_LIST;
-}
+    const window_join_config *config = x->self->config;
 
-/* The right row to try after `item`, or else first. `place` is read only for an ordered list. */
-static const state_item *next_candidate(op *self, const timeline *entry, const range_place *place,
-                                        const state_item *item)
-{
-    const window_join_config *config = self->config;
-    const state_store *store = op_store(self);
+    m->matched[row] = config->existence && !m->condition && entry->rows[1].count;
+    for (uint32_t limit = config->existence ? SHORT_LIST : UINT32_MAX; !m->matched[row];
+         limit *= 2) {
+        bool is_all = index_find(x, timeline_side(x->join, entry, 1), row, limit);
 
-    if (is_searched_by_range(config, entry))
-        return place->key.size ? range_next(&config->range, store, &entry->rows[1], place, item)
-                               : NULL;
-    return item ? list_next(store, item) : entry ? list_first(store, &entry->rows[1]) : NULL;
+        for (const state_item *item; (item = index_take(x));) {
+            if (!matcher_try(m, row, packed_row(item), err))
+                return false;
+        }
+        if (is_all)
+            break;
+        if (!matcher_flush(m, err))
+            return false;
+    }
+    return true;
 }
 
 /* entries[i] is that of left row i, or NULL if it can have no partner. */
-static bool match_rows(op *self, const batch *left, const timeline *const *entries, weir_error *err)
+static bool match_rows(op *self, const batch *left, timeline *const *entries, weir_error *err)
 {
     const window_join_config *config = self->config;
     const join_side *sides = config->join.sides;
-    range_place *places = ARENA_ARRAY(self->scratch, range_place, left->count);
-    uint32_t *ranged = ARENA_ARRAY(self->scratch, uint32_t, left->count), count = 0;
+    index_probe x = {self, &config->join, 0, HEADER, left, selection_all(left->count)};
     matcher m = matcher_begin(self, &config->join, 0, left,
                               config->existence ? MATCH_QUIET
                                                 : (sides[0].outer ? MATCH_PADS : 0) |
                                                       (sides[1].outer ? MATCH_FLAGS : 0));
 
     for (uint32_t row = 0; row < left->count; row++) {
-        ranged[count] = row;
-        count += is_searched_by_range(config, entries[row]);
-    }
-    if (count && !range_places(&config->range, 0, &self->eval, left, (selection){ranged, count},
-                               places, err))
-        return false;
-    for (uint32_t row = 0; row < left->count; row++) {
-        const state_item *item = next_candidate(self, entries[row], &places[row], NULL);
-
-        m.matched[row] = config->existence && !m.condition && item;
-        for (; item && !(config->existence && m.matched[row]);
-             item = next_candidate(self, entries[row], &places[row], item)) {
-            if (!matcher_try(&m, row, packed_row(item), err))
-                return false;
-        }
+        if (entries[row] && !try_partners(&x, &m, entries[row], row, err))
+            return false;
     }
     return matcher_end(&m, err) && (!config->existence || emit_answers(self, left, m.matched, err));
 }
@@ -155,22 +145,15 @@ static bool emit_left_rows(op *self, const state_space *window, weir_error *err)
     const join_side *side = &config->join.sides[0];
     walk w = {&((timelines *)self->state)->table, window, 0, !side->outer};
     const char **rows = ARENA_ARRAY(self->scratch, const char *, self->batch_rows);
-    const timeline **entries = ARENA_ARRAY(self->scratch, const timeline *, self->batch_rows);
+    timeline **entries = ARENA_ARRAY(self->scratch, timeline *, self->batch_rows);
     arena_mark mark = arena_here(self->scratch);
 
     while (!w.ended) {
         uint32_t count = 0;
 
         while (count < self->batch_rows && walk_on(self, &w)) {
-            timeline *entry = w.entry;
-
-            if (is_searched_by_range(config, entry) &&
-                w.item == list_first(op_store(self), &entry->rows[0]) &&
-                !range_order(&config->range, 1, self, config->join.sides[1].row, HEADER,
-                             &entry->rows[1], err))
-                return false;
             rows[count] = packed_row(w.item);
-            entries[count++] = packed_row(w.item)[-1] == UNMATCHABLE ? NULL : entry;
+            entries[count++] = packed_row(w.item)[-1] == UNMATCHABLE ? NULL : w.entry;
         }
         batch left = join_unpack(side, rows, count, self->scratch);
         if ((count && !match_rows(self, &left, entries, err)) || (!w.item && !op_unpin(self, err)))

@@ -134,6 +134,7 @@ static bool interval_build(planner *p, plan *node, column_set needed, stream *ou
     if (!join_build_parts(p, join, range.rest, needed,
                           columns_of(p->arena, range.times, range.by_clock ? 0 : 2), &parts, err))
         return false;
+    parts.config.indexed = join_find_ranges(p, join, range.rest, parts.kept);
     interval_join_config config = {parts.config, .by_clock = range.by_clock,
                                    .reach_ms = {range.reach_ms[0], range.reach_ms[1]}};
     step *s = join_keyed_step(p, join, &op_interval_join, &parts, range.rest);

@@ -25,10 +25,10 @@ static bool windowed_build(planner *p, plan *node, column_set needed, stream *ou
 
     if (!join_build_parts(p, join, join->conditions, needed, (column_set){0}, &parts, err))
         return false;
+    parts.config.indexed = join_find_ranges(p, join, join->conditions, parts.kept);
     window_join_config config = {parts.config, window_of(join, 0)->spec,
                                  .existence = join_tests_existence(join->kind),
-                                 .shows_matched = join->kind != JOIN_ANTI,
-                                 .range = join_find_range(p, join, join->conditions, parts.kept)};
+                                 .shows_matched = join->kind != JOIN_ANTI};
     step *s = join_keyed_step(p, join, &op_window_join, &parts, join->conditions);
 
     for (uint32_t side = 0; side < 2; side++)
