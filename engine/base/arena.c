@@ -124,6 +124,14 @@ void *arena_copy(arena *a, const void *data, size_t size)
     return copy;
 }
 
+str arena_concat(arena *a, str first, str second)
+{
+    char *bytes = arena_alloc(a, first.size + second.size);
+
+    str_put(str_put(bytes, first), second);
+    return (str){bytes, first.size + second.size};
+}
+
 char *arena_strdup(arena *a, const char *text)
 {
     return arena_cstr(a, str_of(text));

@@ -30,6 +30,7 @@ ALLOCATES void *arena_alloc(arena *a, size_t size);
 ALLOCATES void *arena_zalloc(arena *a, size_t size);
 ALLOCATES void *arena_copy(arena *a, const void *data, size_t size);
 /* These three end their result with a NUL. */
+str arena_concat(arena *a, str first, str second);
 ALLOCATES char *arena_strdup(arena *a, const char *text);
 ALLOCATES char *arena_cstr(arena *a, str s);
 ALLOCATES char *arena_printf(arena *a, const char *format, ...) PRINTF_LIKE(2, 3);

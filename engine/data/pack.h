@@ -39,6 +39,14 @@ typedef struct sort_order {
 
 str *rows_sort_keys(const vector *columns, const sort_order *orders, uint32_t width, uint32_t count,
                     arena *a);
+/* Sort keys that compare as `<` does, but for NULL and NaN: -0.0 has that of 0.0. */
+str *comparison_keys(const vector *values, bool descending, arena *a);
+
+/* Whether the comparison keys of one can be compared with those of the other. */
+static inline bool types_sort_alike(const data_type *a, const data_type *b)
+{
+    return a->layout == b->layout && a->scale == b->scale && !type_is_nested(a);
+}
 
 enum { SORTED_INT_BYTES = 8 };
 

@@ -81,3 +81,15 @@ str *rows_sort_keys(const vector *columns, const sort_order *orders, uint32_t wi
     }
     return keys;
 }
+
+str *comparison_keys(const vector *values, bool descending, arena *a)
+{
+    vector copy = *values;
+
+    if (copy.type->layout == LAYOUT_REAL) {
+        copy.reals = arena_copy(a, copy.reals, copy.count * sizeof(double));
+        for (uint32_t i = 0; i < copy.count; i++)
+            copy.reals[i] += 0.0;
+    }
+    return rows_sort_keys(&copy, &(sort_order){descending}, 1, copy.count, a);
+}

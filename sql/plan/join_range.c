@@ -1,6 +1,7 @@
 /* Finds the conditions of a join that let it rule pairs out without trying them. */
 #include <math.h>
 
+#include "engine/data/pack.h"
 #include "engine/expr/coerce.h"
 #include "engine/functions/temporal/temporal.h"
 #include "sql/plan/join.h"
@@ -67,11 +68,6 @@ static bool take_values(const finder *f, const expr *first, const expr *second, 
     return true;
 }
 
-static bool sorts_alike(const data_type *a, const data_type *b)
-{
-    return a->layout == b->layout && a->scale == b->scale && !type_is_nested(a);
-}
-
 /* The first band between values of each side, or else the first inequality. */
 static join_range find_order(const finder *f, inequalities all)
 {
@@ -81,14 +77,14 @@ static join_range find_order(const finder *f, inequalities all)
         const inequality *one = &all.items[i];
         join_range range = {.inclusive = one->inclusive};
 
-        if (!sorts_alike(one->low->type, one->high->type) ||
+        if (!types_sort_alike(one->low->type, one->high->type) ||
             !take_values(f, one->low, one->high, &range, &range.lower))
             continue;
         for (uint32_t k = 0; k < found.count; k++) {
             join_range *band = &found.items[k];
 
             if (band->lower != range.lower &&
-                sorts_alike(band->values[0]->type, range.values[0]->type)) {
+                types_sort_alike(band->values[0]->type, range.values[0]->type)) {
                 memcpy(band->ends, range.values, sizeof band->ends);
                 band->is_band = true;
                 return *band;
@@ -184,7 +180,7 @@ static join_range find_range(const finder *f, expr_list conditions)
 static bool take_point(const finder *f, const expr *a, const expr *b, join_range *range)
 {
     *range = (join_range){.inclusive = true, .is_point = true};
-    return sorts_alike(a->type, b->type) && take_values(f, a, b, range, &range->lower);
+    return types_sort_alike(a->type, b->type) && take_values(f, a, b, range, &range->lower);
 }
 
 /* Adds the branch's range, or failing that its terms of one side to those in `own`. */
@@ -285,7 +281,7 @@ void join_find_extremes(planner *p, const plan_join *join, expr_list conditions,
         config->extremes = EXTREMES_FIRST;
     } else if (expr_is_call(e, "<>") && !e->is_volatile &&
                !type_is_approximate(expr_arg(e, 0)->type) &&
-               sorts_alike(expr_arg(e, 0)->type, expr_arg(e, 1)->type) &&
+               types_sort_alike(expr_arg(e, 0)->type, expr_arg(e, 1)->type) &&
                take_values(&(finder){p, join, kept}, expr_arg(e, 0), expr_arg(e, 1), &range,
                            &range.lower)) {
         config->extremes = EXTREMES_BOTH;

@@ -9,7 +9,7 @@ typedef struct plan_match {
     bool by_clock;
 } plan_match;
 
-static const plan_term *term_of(const match_clause *clause, column_id id)
+const plan_term *match_term_of(const match_clause *clause, column_id id)
 {
     const plan_term *term = clause->terms.items;
 
@@ -61,7 +61,7 @@ static bool match_derive(planner *p, plan *node, weir_error *err)
     for (uint32_t i = 0; i < clause->measures.count; i++) {
         const expr *e = clause->measures.items[i];
 
-        if (e->kind == EXPR_COLUMN && term_of(clause, e->index)->term.kind == TERM_ROWTIME)
+        if (e->kind == EXPR_COLUMN && match_term_of(clause, e->index)->term.kind == TERM_ROWTIME)
             traits.rowtimes = columns_with(p->arena, traits.rowtimes, clause->results.items[i]);
         if (expr_is_call(e, "PROCTIME"))
             traits.proctimes = columns_with(p->arena, traits.proctimes, clause->results.items[i]);
@@ -89,7 +89,7 @@ static column_set sources_of(const draft *d, column_set set, expr_list exprs)
     column_set ids = columns_using(a, (column_set){0}, exprs.items, exprs.count);
 
     for (uint32_t i = 0; i < ids.count; i++) {
-        const plan_term *t = term_of(d->clause, ids.ids[i]);
+        const plan_term *t = match_term_of(d->clause, ids.ids[i]);
 
         set = t->source ? columns_with(a, set, t->source) : set;
         set = columns_using(a, set, t->call.args.items, t->call.args.count);
@@ -135,7 +135,7 @@ static match_formula place_formula(const draft *d, expr_list exprs, bool is_cond
     match_formula formula = {0};
 
     for (uint32_t i = 0; i < ids.count; i++) {
-        const plan_term *t = term_of(d->clause, ids.items[i]);
+        const plan_term *t = match_term_of(d->clause, ids.items[i]);
         match_term term = t->term;
 
         if (term.kind != TERM_ROWTIME)
@@ -265,6 +265,13 @@ static bool match_build(planner *p, plan *node, column_set needed, stream *out, 
     for (uint32_t i = 0; i < clause->pattern.variables.count; i++)
         variables[i].condition = place_formula(&d, variables[i].condition.exprs, true);
     config->measures = place_formula(&d, d.measures, false);
+    config->watches = match_find_watches(p, clause);
+    for (uint32_t i = 0; i < config->watches.count; i++) {
+        match_watch *watch = &config->watches.items[i];
+
+        watch->test = place_formula(&d, watch->test.exprs, true);
+        watch->key = place_formula(&d, watch->key.exprs, true);
+    }
 
     step_input(d.step, in, ROUTE_HASH, clause->by.partition);
     describe(&d);

@@ -22,4 +22,8 @@ typedef struct match_clause {
     column_list results;
 } match_clause;
 
+const plan_term *match_term_of(const match_clause *clause, column_id id);
+/* Their formulas have their expressions, and no terms yet. */
+match_watches match_find_watches(planner *p, const match_clause *clause);
+
 plan *plan_match_new(planner *p, plan *input, const match_clause *clause, position pos);

@@ -104,6 +104,14 @@ KEEP_THEIR_STATE = {
     "their medians and distinct values": pattern(
         OVERLAPS, "CAST(PERCENTILE(A.v, 0.5) AS BIGINT) + APPROX_COUNT_DISTINCT(A.v)"
     ),
+    "attempts that differ in their first row": pattern(
+        "PATTERN (A S*? B) DEFINE S AS S.n > A.n, B AS B.n < A.n OR B.v = A.n"
+    ),
+    "attempts that wait for a lower value": pattern("PATTERN (A S*? B) DEFINE B AS B.v < A.v"),
+    "attempts that differ in their sums": pattern(
+        "PATTERN (A+ B) DEFINE A AS A.n + 1 <> POWER(2, FLOOR(LOG2(A.n + 1))), "
+        "B AS COUNT(A.v) > 3 AND SUM(A.v) > B.v"
+    ),
     "matches that wait": pattern("PATTERN (A S*? B) DEFINE B AS A.n > 0"),
 }
 

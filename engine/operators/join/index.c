@@ -16,14 +16,6 @@ static uint32_t *number_in(const state_item *item)
     return item_value(item);
 }
 
-static str joined(arena *a, str first, str second)
-{
-    char *bytes = arena_alloc(a, first.size + second.size);
-
-    str_put(str_put(bytes, first), second);
-    return (str){bytes, first.size + second.size};
-}
-
 static str name_in(const state_item *item)
 {
     return (str){item_key(item).data + item->key_size - *number_in(item), *number_in(item)};
@@ -40,7 +32,7 @@ static void insert(op *self, state_list *index, const range_place *place, const 
     if (place->key.size == 0)
         return;
     arena_mark mark = arena_here(self->scratch);
-    str key = joined(self->scratch, place->key, item_key(row));
+    str key = arena_concat(self->scratch, place->key, item_key(row));
 
     if (!list_find(op_store(self), index, key))
         *number_in(list_insert(op_store(self), index, key, sizeof(uint32_t))) = row->key_size;
@@ -144,7 +136,7 @@ str index_new_key(op *self, const state_list *rows, str start)
     const state_store *store = op_store(self);
     const state_item *before = list_last(store, rows);
     char serial[SORTED_INT_BYTES];
-    str key = joined(self->scratch, start, sorted_int(serial, INT64_MAX));
+    str key = arena_concat(self->scratch, start, sorted_int(serial, INT64_MAX));
 
     if (before && str_compare(item_key(before), key) > 0)
         before = list_previous(store, list_seek(store, rows, key));

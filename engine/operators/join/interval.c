@@ -146,35 +146,42 @@ static selection hopeful_rows(op *self, uint32_t port, const batch *in, const in
     return (selection){count == in->count ? NULL : index, count};
 }
 
-/* Looks ever further from `item` on, until the interval ends or an index finds fewer rows. */
-static bool find_by_index(index_probe *x, indexed_rows other, uint32_t row, const state_item *item,
-                          int64_t last_ms)
+static bool try_pair(matcher *m, uint32_t row, const state_item *own, const state_item *item,
+                     weir_error *err)
 {
-    for (uint32_t seen = 0, enough = SHORT_INTERVAL; item && item_time(item) <= last_ms;
-         item = list_next(op_store(x->self), item)) {
-        if (++seen < enough)
-            continue;
-        if (index_find_few(x, other, row, seen))
-            return true;
-        enough *= 4;
-    }
-    return false;
+    return *earliest_of(item) > item_time(own) || matcher_try(m, row, bytes_of(item) + HEADER, err);
 }
 
+/* Tries the items that the index has found, from `first` on. */
+static bool try_found(index_probe *x, matcher *m, uint32_t row, const state_item *own,
+                      const state_item *first, int64_t last_ms, weir_error *err)
+{
+    for (const state_item *item; (item = index_take(x)) && item_time(item) <= last_ms;) {
+        if (str_compare(item_key(item), item_key(first)) >= 0 && !try_pair(m, row, own, item, err))
+            return false;
+    }
+    return true;
+}
+
+/* Goes by time. The longer that takes, the more rows an index may find for it to be used instead.
+ */
 static bool try_partners(index_probe *x, matcher *m, timeline *entry, uint32_t row,
                          const state_item *own, weir_error *err)
 {
     const interval_join_config *config = x->self->config;
     const state_store *store = op_store(x->self);
     indexed_rows other = timeline_side(x->join, entry, !x->port);
-    int64_t time_ms = item_time(own), last_ms = saturating_add(time_ms, config->reach_ms[x->port]);
-    const state_item *item = timeline_seek(store, other.rows, *earliest_of(own));
-    bool by_index = x->join->indexed.count && find_by_index(x, other, row, item, last_ms);
+    int64_t last_ms = saturating_add(item_time(own), config->reach_ms[x->port]);
+    uint32_t tried = 0, enough = SHORT_INTERVAL;
 
-    for (item = by_index ? index_take(x) : item; item && item_time(item) <= last_ms;
-         item = by_index ? index_take(x) : list_next(store, item)) {
-        if (*earliest_of(item) <= time_ms && *earliest_of(own) <= item_time(item) &&
-            !matcher_try(m, row, bytes_of(item) + HEADER, err))
+    for (const state_item *item = timeline_seek(store, other.rows, *earliest_of(own));
+         item && item_time(item) <= last_ms; item = list_next(store, item)) {
+        if (tried++ == enough) {
+            if (index_find_few(x, other, row, enough))
+                return try_found(x, m, row, own, item, last_ms, err);
+            enough *= 4;
+        }
+        if (!try_pair(m, row, own, item, err))
             return false;
     }
     return true;

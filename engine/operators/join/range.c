@@ -35,18 +35,12 @@ static uint8_t group_of(uint128 start, uint128 end)
     return (uint8_t)(high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)width));
 }
 
-/* Gives the values' sort keys in the order of each side. -0.0 is equal to 0.0, so it sorts as that.
- */
-static void sort_keys_of(const join_range *range, vector *values, const str *keys[2], arena *a)
+/* Gives the values' sort keys in the order of each side. */
+static void sort_keys_of(const join_range *range, const vector *values, const str *keys[2],
+                         arena *a)
 {
-    if (values->type->layout == LAYOUT_REAL) {
-        values->reals = arena_copy(a, values->reals, values->count * sizeof(double));
-        for (uint32_t i = 0; i < values->count; i++)
-            values->reals[i] += 0.0;
-    }
     for (uint32_t port = 0; port < 2; port++)
-        keys[port] = rows_sort_keys(values, &(sort_order){.descending = port != range->lower}, 1,
-                                    values->count, a);
+        keys[port] = comparison_keys(values, port != range->lower, a);
 }
 
 static bool matches_nothing(const vector *values, uint32_t i)

@@ -58,14 +58,7 @@ static void append_rows(const join_probe *p, selection rows)
 
 static str sub_key_of(const join_probe *p, uint32_t row, str packed)
 {
-    if (!p->places)
-        return packed;
-    str rank = p->places[row].key;
-    char *key = arena_alloc(p->self->scratch, rank.size + packed.size);
-
-    str_put(key, rank);
-    str_put(key + rank.size, packed);
-    return (str){key, rank.size + packed.size};
+    return p->places ? arena_concat(p->self->scratch, p->places[row].key, packed) : packed;
 }
 
 static state_item *insert_row(const join_probe *p, uint32_t row, str key, str packed)

@@ -55,13 +55,16 @@ static state_item *find_follower(const search *s, const lane *l, int64_t first)
     return list_find(s->table.store, &l->partition->followers, sorted_int(key, first));
 }
 
-static bool can_follow(const search *s, party leader, party p)
+/* A sleeper must not wake up between a leader and its follower. */
+static bool can_follow(const search *s, const lane *l, party leader, party p)
 {
     for (uint32_t i = 0; leader.count == p.count && i < p.count; i++) {
         if (!attempts_share_fate(s, member(s, leader, i), member(s, p, i)))
             return false;
     }
-    return leader.count == p.count;
+    return leader.count == p.count &&
+           attempt_earlier(p.first, sleep_first_from(s, l->partition, leader.first->first)) ==
+               p.first;
 }
 
 /* The party brings its own followers. */
@@ -163,7 +166,7 @@ void crowd_thin(const search *s, lane *l)
         n += p.count;
         if (p.first->complete) {
             put_aside(s, &l->partition->held_matches, p);
-        } else if (leader.first && can_follow(s, leader, p)) {
+        } else if (leader.first && can_follow(s, l, leader, p)) {
             follow(s, l, leader, p);
         } else {
             leader = (party){attempt_at(s, &s->attempts, l->attempts.first + kept), p.count};
@@ -177,14 +180,21 @@ void crowd_thin(const search *s, lane *l)
 const attempt *crowd_front(const search *s, const lane *l)
 {
     const state_item *held = held_in_front(s, l);
+    const attempt *awake = held                ? item_value(held)
+                           : l->attempts.count ? attempt_at(s, &s->attempts, l->attempts.first)
+                                               : NULL;
 
-    if (held)
-        return item_value(held);
-    return l->attempts.count ? attempt_at(s, &s->attempts, l->attempts.first) : NULL;
+    return attempt_earlier(awake, sleep_first_from(s, l->partition, 0));
 }
 
 void crowd_pop(const search *s, lane *l)
 {
+    const attempt *sleeper = sleep_first_from(s, l->partition, 0);
+
+    if (sleeper && sleeper == crowd_front(s, l)) {
+        sleep_drop(s, l, sleeper);
+        return;
+    }
     state_item *held = held_in_front(s, l);
     party p = held ? party_in(s, held) : party_at(s, l, 0);
     bool is_followed = p.first->next_follower;

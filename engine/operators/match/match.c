@@ -27,6 +27,7 @@ static bool match_open(op *self, weir_error *err)
     timers_init(&m->arrivals, op_store(self));
     timers_init(&m->deadlines, op_store(self));
     terms_init(&m->search, &m->shape);
+    sleep_init(&m->search, &m->shape);
     return true;
 }
 
@@ -113,7 +114,8 @@ static void close_lane(match_state *m, state_space *space, const lane *l, int64_
     search *s = &m->search;
     partition *p = l->partition;
     const state_item *front = list_first(s->table.store, &p->attempts);
-    const attempt *oldest = front ? item_value(front) : NULL;
+    const attempt *oldest =
+        attempt_earlier(front ? item_value(front) : NULL, sleep_first_from(s, p, 0));
     int64_t within_ms = s->config->pattern.within_ms;
     int64_t first_open = oldest ? oldest->first : p->offered + l->rows.count;
 

@@ -50,6 +50,20 @@ typedef struct match_variable {
     match_formula condition;
 } match_variable;
 
+enum { KEY_BELOW = 1, KEY_EQUAL = 2, KEY_ABOVE = 4 };
+
+/* Picks, among the attempts that have `settled` rows or more in a loop, those for which a row may
+ * fail the loop's condition, or meet that of a later variable. See sleep.c. */
+typedef struct match_watch {
+    uint32_t loop, variable, settled;
+    /* The gate is what the condition asks that is the same for them all. With `orders`, a bound
+     * that is the same too follows it, and those whose keys stand so to the bound are picked. */
+    match_formula test, key;
+    uint32_t orders;
+} match_watch;
+
+typedef LIST(match_watch) match_watches;
+
 typedef enum match_skip { SKIP_TO_NEXT, SKIP_PAST_LAST, SKIP_TO_FIRST, SKIP_TO_LAST } match_skip;
 
 typedef struct match_pattern {
@@ -64,6 +78,7 @@ typedef struct match_config {
     match_pattern pattern;
     match_formula measures;
     LIST(match_aggregate) aggregates;
+    match_watches watches;
 
     slot_list keys, sort_keys, kept;
     const data_type *key_row, *kept_row;

@@ -5,9 +5,6 @@
  * earlier is left, since a match of that one might skip it. */
 #include "engine/operators/match/search.h"
 
-/* A lane with more attempts than this is thinned, once in so many rows. */
-enum { CROWD = 8 };
-
 /* What goes with each attempt in search.trials. */
 typedef struct trial {
     const lane *lane;
@@ -252,9 +249,9 @@ static bool run_round(search *s, lane *const *lanes, uint32_t count, uint32_t ro
         lane *l = lanes[i];
         uint32_t row = l->rows.first + round;
 
-        fresh->first = l->partition->offered + round;
+        fresh->first = l->offered;
         fresh->first_ms = s->rows[row]->time_ms;
-        if (!settle(s, l, fresh->first_ms, err))
+        if (!settle(s, l, fresh->first_ms, err) || !sleep_wake(s, l, err))
             return false;
         for (uint32_t k = 0; k < l->attempts.count; k++)
             propose(s, l, attempt_at(s, &s->attempts, l->attempts.first + k), row);
@@ -267,8 +264,10 @@ static bool run_round(search *s, lane *const *lanes, uint32_t count, uint32_t ro
         next = keep_survivors(s, lanes[i], next, latest);
         if (!settle(s, lanes[i], s->rows[lanes[i]->rows.first + round]->time_ms, err))
             return false;
-        if (lanes[i]->attempts.count > CROWD && (lanes[i]->partition->offered + round) % CROWD == 0)
+        if (++lanes[i]->offered % CROWD == 0 && lanes[i]->attempts.count > CROWD) {
             crowd_thin(s, lanes[i]);
+            sleep_thin(s, lanes[i]);
+        }
     }
     arena_rewind(scratch, mark);
     return true;
@@ -278,6 +277,7 @@ static void load_attempts(search *s, lane *l)
 {
     const state_list *list = &l->partition->attempts;
 
+    l->offered = l->partition->offered;
     l->attempts = (span){attempts_in(s, &s->attempts), list->count};
     for (const state_item *item = list_first(s->table.store, list); item;
          item = list_next(s->table.store, item))

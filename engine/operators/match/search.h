@@ -7,6 +7,9 @@
 
 #include "engine/operators/match/match.h"
 
+/* A lane with more attempts than this is thinned, once in so many rows. */
+enum { CROWD = 8 };
+
 /* A partition's entry. Its rows are numbered in the order in which they are offered. */
 typedef struct partition {
     state_list waiting;  /* of waiting_row, by sort key: not yet offered */
@@ -39,6 +42,7 @@ typedef struct lane {
     span rows;          /* in the wave */
     span attempts;      /* in search.attempts */
     int64_t horizon_ms; /* how far time gets after its rows */
+    int64_t offered;    /* so far, which the partition learns after the wave */
 } lane;
 
 /* An attempt as a formula sees it. */
@@ -52,7 +56,7 @@ typedef struct subject {
  * computed when it is asked for, from the rows or their summaries. */
 typedef struct search_aggregate {
     aggregator aggregator;
-    state_shape shape; /* unless it is running */
+    state_shape shape; /* of an attempt, if it is running */
     bool running;
     uint32_t summaries; /* where their list lies in a partition; 0 if it has none */
     bool slides;
@@ -75,6 +79,7 @@ typedef struct search {
     search_aggregate *aggregates;
     recall *recalls;    /* by variable, and then for the whole match */
     uint32_t lookback;  /* the most rows that PREV goes back */
+    uint32_t sleepers;  /* where their lists lie in a partition */
     const char *no_row; /* a packed row of NULLs */
 
     /* The wave. */
@@ -103,6 +108,12 @@ static inline attempt *attempt_at(const search *s, const buffer *attempts, size_
     return (attempt *)(void *)(attempts->data + index * s->attempt_shape.size);
 }
 
+/* The one that began first, where either may be NULL. */
+static inline const attempt *attempt_earlier(const attempt *a, const attempt *b)
+{
+    return !a || (b && b->first < a->first) ? b : a;
+}
+
 /* search.c */
 /* Offers the wave's rows, emits the matches, and updates each partition's attempts. */
 MUST_CHECK bool search_run(search *s, lane *lanes, uint32_t count, weir_error *err);
@@ -119,6 +130,16 @@ void crowd_pop(const search *s, lane *l);
 /* Frees followers whose leaders have failed. */
 void crowd_forget(const search *s, const lane *l);
 
+/* sleep.c */
+void sleep_init(search *s, state_shape *partition_shape);
+/* Puts to sleep those of the lane's attempts that watches can stand in for. */
+void sleep_thin(search *s, lane *l);
+/* Wakes those that must be offered the lane's next row. */
+MUST_CHECK bool sleep_wake(search *s, lane *l, weir_error *err);
+/* The earliest sleeper that began at that row or later, or NULL. */
+const attempt *sleep_first_from(const search *s, const partition *p, int64_t first);
+void sleep_drop(const search *s, const lane *l, const attempt *sleeper);
+
 /* summaries.c */
 /* Gives the aggregate summaries if it needs them, before it gets its accumulator. */
 void summaries_init(const search *s, const match_aggregate *given, search_aggregate *aggregate,
@@ -126,6 +147,9 @@ void summaries_init(const search *s, const match_aggregate *given, search_aggreg
 /* Adds to `out` the result for the lane's rows numbered from `first` up to `end`. */
 MUST_CHECK bool summaries_result(const search *s, const search_aggregate *aggregate, const lane *l,
                                  int64_t first, int64_t end, vector *out, weir_error *err);
+/* Adds those rows to the accumulator in `entry`. */
+MUST_CHECK bool summaries_add(const search *s, const search_aggregate *aggregate, const lane *l,
+                              void *entry, int64_t first, int64_t end, weir_error *err);
 /* Frees those that no run from the row `needed` on can use. Returns the first row to keep. */
 int64_t summaries_forget(const search *s, const lane *l, int64_t needed);
 

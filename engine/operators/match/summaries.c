@@ -15,6 +15,8 @@ typedef struct summary {
     int64_t first, end;
 } summary;
 
+_Static_assert(sizeof(summary) <= sizeof(attempt), "a running accumulator follows either");
+
 /* One aggregate in one partition. */
 typedef struct summarizer {
     const search *search;
@@ -148,6 +150,15 @@ void summaries_init(const search *s, const match_aggregate *given, search_aggreg
     aggregate->summaries =
         shape_add(partition_shape, a, sizeof(state_list),
                   (state_member[]){{MEMBER_LIST, .items = &aggregate->shape}, {0}});
+}
+
+bool summaries_add(const search *s, const search_aggregate *aggregate, const lane *l, void *entry,
+                   int64_t first, int64_t end, weir_error *err)
+{
+    summarizer z = {s, aggregate, l, list_of(aggregate, l->partition), s->table.store};
+
+    return end - first < LONG_RUN ? weigh(&z, entry, first, end, 1, err)
+                                  : cover(&z, entry, (summary){first, end}, end - first, err);
 }
 
 bool summaries_result(const search *s, const search_aggregate *aggregate, const lane *l,

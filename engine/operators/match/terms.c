@@ -48,11 +48,15 @@ void terms_init(search *s, state_shape *partition_shape)
 
         made->running = given->in_condition && !given->call.distinct &&
                         given->call.class->members[0].kind == MEMBER_NONE;
-        if (!made->running)
+        if (!made->running || config->watches.count)
             summaries_init(s, given, made, partition_shape);
         aggregator_init(&made->aggregator, (aggregate_calls){&given->call, 1, 1},
                         made->running ? &s->attempt_shape : &made->shape, op_store(s->self),
                         &s->self->eval);
+    }
+    for (uint32_t i = 0; i < config->aggregates.count; i++) {
+        if (s->aggregates[i].running)
+            s->aggregates[i].shape = s->attempt_shape;
     }
 }
 
@@ -237,7 +241,7 @@ static bool aggregate_of(const search *s, uint32_t index, const subject *subject
     uint32_t done = 0;
 
     aggregator_init_results(&aggregate->aggregator, out);
-    for (uint32_t i = 0; aggregate->summaries && i < count; i++) {
+    for (uint32_t i = 0; aggregate->summaries && !aggregate->running && i < count; i++) {
         const attempt *a = subjects[i].attempt;
         span run = attempt_rows(s, a, s->config->aggregates.items[index].variable);
         int64_t first = a->first + run.first;

@@ -1,0 +1,258 @@
+/* Puts aside attempts that differ in their past, for as long as each row merely adds to their loop.
+ *
+ * Each loop has a list of sleepers by their first row, and each watch that has a key lists them by
+ * that. A sleeper that a watch picks for a row takes in the rows that it has missed, and is offered
+ * this one like any other attempt. So a watch may wake too many, but never too few.
+ *
+ *     sleeper   [ attempt ][ for each watch, the size of its sub-key there and the bytes ]
+ *     watched   sub-key [ the key's sort key ][ the first row ] */
+#include <math.h>
+#include <stdlib.h>
+
+#include "engine/operators/match/search.h"
+
+static state_list *sleepers_in(const search *s, const partition *p, uint32_t loop)
+{
+    return (state_list *)(void *)((char *)p + s->sleepers) + loop;
+}
+
+static state_list *watched_by(const search *s, const partition *p, uint32_t watch)
+{
+    return sleepers_in(s, p, s->config->pattern.variables.count) + watch;
+}
+
+static attempt *copy_of(const search *s, const state_item *sleeper)
+{
+    return arena_copy(s->self->scratch, item_value(sleeper), s->attempt_shape.size);
+}
+
+static void extend(const search *s, attempt *a, uint32_t variable, int64_t end)
+{
+    a->variable = variable;
+    for (uint32_t v = variable; v < s->config->pattern.variables.count; v++)
+        a->ends[v] = (uint32_t)(end - a->first);
+}
+
+static void remove_sleeper(const search *s, const lane *l, state_item *sleeper)
+{
+    state_store *store = s->table.store;
+    const attempt *a = item_value(sleeper);
+    const char *at = (const char *)a + s->attempt_shape.size;
+
+    for (uint32_t w = 0; w < s->config->watches.count; w++) {
+        state_list *watched = watched_by(s, l->partition, w);
+        uint32_t size;
+
+        memcpy(&size, at, sizeof size);
+        if (size)
+            list_remove(store, watched, list_find(store, watched, (str){at + sizeof size, size}));
+        at += sizeof size + size;
+    }
+    list_remove(store, sleepers_in(s, l->partition, a->variable), sleeper);
+}
+
+/* Gives the attempt's sub-key for each watch, or false if it cannot sleep. A key that is NULL meets
+ * no condition, and so need not be watched. */
+static bool find_keys(search *s, const lane *l, attempt *a, str *keys)
+{
+    const match_config *config = s->config;
+    char first[SORTED_INT_BYTES];
+    bool is_watched = false;
+    weir_error unused;
+    batch key;
+
+    for (uint32_t w = 0; w < config->watches.count; w++) {
+        const match_watch *watch = &config->watches.items[w];
+
+        keys[w] = (str){0};
+        if (watch->loop != a->variable)
+            continue;
+        if (attempt_rows(s, a, a->variable).count < MAX(watch->settled, (uint32_t)CROWD) ||
+            !terms_evaluate(s, &watch->key, &(subject){l, a}, 1, &key, &unused))
+            return false;
+        is_watched = true;
+        if (watch->orders && !vector_is_null(key.columns, 0))
+            keys[w] = arena_concat(s->self->scratch,
+                                   *comparison_keys(key.columns, false, s->self->scratch),
+                                   sorted_int(first, a->first));
+    }
+    return is_watched;
+}
+
+static bool fall_asleep(search *s, const lane *l, attempt *a)
+{
+    str *keys = ARENA_ARRAY(s->self->scratch, str, s->config->watches.count);
+    buffer value = buffer_in(s->self->scratch);
+    char first[SORTED_INT_BYTES];
+
+    if (a->complete || a->next_follower || !find_keys(s, l, a, keys))
+        return false;
+    buffer_add(&value, (str){(const char *)a, s->attempt_shape.size});
+    for (uint32_t w = 0; w < s->config->watches.count; w++) {
+        buffer_add(&value,
+                   (str){(const char *)&(uint32_t){(uint32_t)keys[w].size}, sizeof(uint32_t)});
+        buffer_add(&value, keys[w]);
+        if (keys[w].size)
+            list_insert(s->table.store, watched_by(s, l->partition, w), keys[w], 0);
+    }
+    memcpy(item_value(list_insert(s->table.store, sleepers_in(s, l->partition, a->variable),
+                                  sorted_int(first, a->first), value.size)),
+           value.data, value.size);
+    return true;
+}
+
+typedef LIST(attempt *) attempt_list;
+
+static void wake(const search *s, const lane *l, state_item *sleeper, attempt_list *woken)
+{
+    attempt *a = copy_of(s, sleeper);
+
+    LIST_PUSH(s->self->scratch, *woken, a);
+    remove_sleeper(s, l, sleeper);
+}
+
+/* Wakes those whose keys are below the bound, equal to it or above it, as the watch says. */
+static void wake_by_key(const search *s, const lane *l, uint32_t w, str bound, attempt_list *woken)
+{
+    const match_watch *watch = &s->config->watches.items[w];
+    const state_store *store = s->table.store;
+    const state_list *watched = watched_by(s, l->partition, w);
+    const str starts[] = {{0}, bound, arena_concat(s->self->scratch, bound, STR("\xFF"))};
+
+    for (uint32_t order = 0; order < COUNT_OF(starts); order++) {
+        for (const state_item *item; (watch->orders >> order & 1) &&
+                                     (item = list_seek(store, watched, starts[order])) &&
+                                     (order + 1 == COUNT_OF(starts) ||
+                                      str_compare(item_key(item), starts[order + 1]) < 0);) {
+            str first = {item_key(item).data + item->key_size - SORTED_INT_BYTES, SORTED_INT_BYTES};
+
+            wake(s, l, list_find(store, sleepers_in(s, l->partition, watch->loop), first), woken);
+        }
+    }
+}
+
+/* Any sleeper can stand for the rest. If the test fails, waking them shows whether that matters. */
+static void keep_watch(search *s, const lane *l, uint32_t w, attempt_list *woken)
+{
+    const match_watch *watch = &s->config->watches.items[w];
+    const state_list *sleepers = sleepers_in(s, l->partition, watch->loop);
+    attempt *trial = copy_of(s, list_first(s->table.store, sleepers));
+    weir_error unused;
+    batch test;
+
+    extend(s, trial, watch->loop, l->offered);
+    extend(s, trial, watch->variable, l->offered + 1);
+    if (terms_evaluate(s, &watch->test, &(subject){l, trial}, 1, &test, &unused)) {
+        vector *gate = &test.columns[0], *bound = &test.columns[test.width - 1];
+        bool may_hold = !vector_is_null(gate, 0) && gate->bools[0] && !vector_is_null(bound, 0);
+
+        if (may_hold && watch->orders &&
+            !(bound->type->layout == LAYOUT_REAL && isnan(bound->reals[0]))) {
+            wake_by_key(s, l, w, *comparison_keys(bound, false, s->self->scratch), woken);
+            return;
+        }
+        if (watch->variable == watch->loop ? may_hold && !watch->orders : !may_hold)
+            return;
+    }
+    while (sleepers->count)
+        wake(s, l, list_first(s->table.store, sleepers), woken);
+}
+
+static bool catch_up(const search *s, const lane *l, attempt *a, weir_error *err)
+{
+    int64_t missed = a->first + attempt_length(s, a);
+
+    extend(s, a, a->variable, l->offered);
+    for (uint32_t i = 0; i < s->config->aggregates.count; i++) {
+        uint32_t variable = s->config->aggregates.items[i].variable;
+
+        if (s->aggregates[i].running && (variable == a->variable || variable == MATCH_WHOLE) &&
+            !summaries_add(s, &s->aggregates[i], l, a, missed, l->offered, err))
+            return false;
+    }
+    return true;
+}
+
+static int compare_firsts(const void *a, const void *b)
+{
+    int64_t x = (*(attempt *const *)a)->first, y = (*(attempt *const *)b)->first;
+
+    return (x > y) - (x < y);
+}
+
+void sleep_init(search *s, state_shape *partition_shape)
+{
+    s->sleepers = partition_shape->size;
+    if (s->config->watches.count)
+        shape_add_lists(partition_shape, s->self->arena,
+                        s->config->pattern.variables.count + s->config->watches.count);
+}
+
+void sleep_thin(search *s, lane *l)
+{
+    uint32_t kept = l->attempts.first, end = kept + l->attempts.count;
+    int64_t previous = INT64_MIN;
+
+    for (uint32_t i = kept; i < end; i++) {
+        attempt *a = attempt_at(s, &s->attempts, i);
+        bool is_alone = a->first != previous &&
+                        (i + 1 == end || attempt_at(s, &s->attempts, i + 1)->first != a->first);
+
+        previous = a->first;
+        if (!is_alone || !fall_asleep(s, l, a))
+            memmove(attempt_at(s, &s->attempts, kept++), a, s->attempt_shape.size);
+    }
+    l->attempts.count = kept - l->attempts.first;
+}
+
+bool sleep_wake(search *s, lane *l, weir_error *err)
+{
+    size_t size = s->attempt_shape.size;
+    attempt_list woken = {0};
+    span awake = l->attempts;
+
+    for (uint32_t w = 0; w < s->config->watches.count; w++) {
+        if (sleepers_in(s, l->partition, s->config->watches.items[w].loop)->count)
+            keep_watch(s, l, w, &woken);
+    }
+    if (woken.count == 0)
+        return true;
+    qsort((void *)woken.items, woken.count, sizeof(attempt *), compare_firsts);
+    l->attempts = (span){(uint32_t)(s->attempts.size / size), awake.count + woken.count};
+    char *to = buffer_reserve(&s->attempts, l->attempts.count * size);
+
+    s->attempts.size += l->attempts.count * size;
+    for (uint32_t i = 0, k = 0; i + k < l->attempts.count; to += size) {
+        attempt *a = attempt_at(s, &s->attempts, awake.first + i);
+
+        if (k == woken.count || (i < awake.count && a->first < woken.items[k]->first)) {
+            i++;
+        } else {
+            a = woken.items[k++];
+            if (!catch_up(s, l, a, err))
+                return false;
+        }
+        memcpy(to, a, size);
+    }
+    return true;
+}
+
+const attempt *sleep_first_from(const search *s, const partition *p, int64_t first)
+{
+    const attempt *earliest = NULL;
+    char key[SORTED_INT_BYTES];
+
+    for (uint32_t v = 0; s->config->watches.count && v < s->config->pattern.variables.count; v++) {
+        const state_list *sleepers = sleepers_in(s, p, v);
+        const state_item *item = first ? list_seek(s->table.store, sleepers, sorted_int(key, first))
+                                       : list_first(s->table.store, sleepers);
+
+        earliest = attempt_earlier(earliest, item ? item_value(item) : NULL);
+    }
+    return earliest;
+}
+
+void sleep_drop(const search *s, const lane *l, const attempt *sleeper)
+{
+    remove_sleeper(s, l, (state_item *)sleeper - 1);
+}
