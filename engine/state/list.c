@@ -32,6 +32,20 @@ static int compare_keys(str a, str b)
     return str_compare(a, b);
 }
 
+/* For a search. Both children are sent for while the item's sub-key is still on its way. */
+static state_item *visit(const state_store *store, state_ref next)
+{
+    state_item *item = at(store, next);
+
+    for (int side = LEFT; side <= RIGHT; side++) {
+        const state_item *child = at(store, item->child[side] ? item->child[side] : next);
+
+        __builtin_prefetch(child);
+        __builtin_prefetch((const char *)(child + 1) + item->value_size + 7);
+    }
+    return item;
+}
+
 /* The place that refers to this item. */
 static state_ref *link_to(const state_store *store, state_list *list, const state_item *item)
 {
@@ -88,7 +102,7 @@ static ALWAYS_INLINE void link_item(const state_store *store, state_list *list, 
 
     if (parent && key.size + parent->key_size && compare_keys(key, item_key(parent)) < 0) {
         for (state_ref next = list->root; next; next = parent->child[side]) {
-            parent = at(store, next);
+            parent = visit(store, next);
             side = compare_keys(key, item_key(parent)) >= 0;
         }
     }
@@ -172,7 +186,7 @@ state_item *list_seek(const state_store *store, const state_list *list, str key)
     state_item *found = NULL;
 
     for (state_ref next = list->root; next;) {
-        state_item *item = at(store, next);
+        state_item *item = visit(store, next);
         bool below = compare_keys(item_key(item), key) < 0;
 
         found = below ? found : item;
