@@ -33,7 +33,7 @@ static int compare_keys(str a, str b)
 }
 
 /* For a search. Both children are sent for while the item's sub-key is still on its way. */
-static state_item *visit(const state_store *store, state_ref next)
+static ALWAYS_INLINE state_item *visit(const state_store *store, state_ref next)
 {
     state_item *item = at(store, next);
 
