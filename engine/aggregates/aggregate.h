@@ -38,6 +38,13 @@ typedef struct accumulator_class {
     bool any_order;          /* the result does not depend on the order of the rows */
 } accumulator_class;
 
+/* How a result moves when more rows are added. */
+typedef enum aggregate_drift {
+    DRIFT_ANYWHERE,
+    DRIFT_ONE_WAY, /* only up, or only down */
+    DRIFT_TOWARD,  /* toward the result of those rows alone, and not past it */
+} aggregate_drift;
+
 typedef struct aggregate_function {
     const char *name; /* in upper case */
     uint32_t least_args, most_args;
@@ -47,6 +54,7 @@ typedef struct aggregate_function {
     const char *usage, *summary;
     bool has_null_rule; /* it takes IGNORE NULLS and RESPECT NULLS */
     const char *layout; /* of its accumulator, where its name and arguments do not settle that */
+    aggregate_drift drift;
 } aggregate_function;
 
 struct aggregate_call {

@@ -2,11 +2,12 @@
 
 const aggregate_function aggregate_functions[] = {
     {"COUNT", 0, UINT32_MAX, aggregate_bind_count, "COUNT(*), COUNT(x, ...)",
-     "The number of rows, or of those in which no argument is NULL."},
+     "The number of rows, or of those in which no argument is NULL.", .drift = DRIFT_ONE_WAY},
     {"SUM", 1, 1, aggregate_bind_sum, "SUM(n)", "The total. Integers wrap at their own width."},
-    {"AVG", 1, 1, aggregate_bind_avg, "AVG(n)", "The mean. That of integers is truncated."},
-    {"MIN", 1, 1, aggregate_bind_min, "MIN(x)", "The least value."},
-    {"MAX", 1, 1, aggregate_bind_max, "MAX(x)", "The greatest value."},
+    {"AVG", 1, 1, aggregate_bind_avg, "AVG(n)", "The mean. That of integers is truncated.",
+     .drift = DRIFT_TOWARD},
+    {"MIN", 1, 1, aggregate_bind_min, "MIN(x)", "The least value.", .drift = DRIFT_ONE_WAY},
+    {"MAX", 1, 1, aggregate_bind_max, "MAX(x)", "The greatest value.", .drift = DRIFT_ONE_WAY},
     {"$SUM0", 1, 1, aggregate_bind_sum0, "$SUM0(n)", "The total, and 0 where SUM is NULL."},
     {"VAR_POP", 1, 1, aggregate_bind_var_pop, "VAR_POP(n)",
      "The population variance, in the type that AVG has."},

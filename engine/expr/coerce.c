@@ -94,6 +94,19 @@ bool expr_try_cast(const expr_env *env, const expr *e, const data_type *to, posi
     return cast_bind(env, e, to, CAST_TRY, pos, out, err);
 }
 
+const expr *expr_uncast(const expr *e)
+{
+    while (expr_is_call(e, "CAST") && type_is_numeric(e->type)) {
+        const data_type *from = expr_arg(e, 0)->type;
+
+        if (!type_is_numeric(from) || from->id > e->type->id ||
+            (e->type->id == TYPE_DECIMAL && from->scale > e->type->scale))
+            break;
+        e = expr_arg(e, 0);
+    }
+    return e;
+}
+
 bool expr_unify(const expr_env *env, const expr **items, uint32_t count, const char *what,
                 const data_type **common, weir_error *err)
 {

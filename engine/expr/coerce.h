@@ -15,6 +15,8 @@ MUST_CHECK bool expr_cast(const expr_env *env, const expr *e, const data_type *t
                           const expr **out, weir_error *err);
 MUST_CHECK bool expr_try_cast(const expr_env *env, const expr *e, const data_type *to, position pos,
                               const expr **out, weir_error *err);
+/* Looks through the casts that keep a number, but for the rounding of a FLOAT. */
+const expr *expr_uncast(const expr *e);
 
 /* Casts the items, in place, to their common type, and returns that type. `what` names the
  * construct in the error when there is none. Strings are not padded. */

@@ -95,20 +95,6 @@ static join_range find_order(const finder *f, inequalities all)
     return found.count ? found.items[0] : (join_range){0};
 }
 
-/* Looks through the casts that keep a number, but for the rounding of a FLOAT. */
-static const expr *uncast(const expr *e)
-{
-    while (expr_is_call(e, "CAST") && type_is_numeric(e->type)) {
-        const data_type *from = expr_arg(e, 0)->type;
-
-        if (!type_is_numeric(from) || from->id > e->type->id ||
-            (e->type->id == TYPE_DECIMAL && from->scale > e->type->scale))
-            break;
-        e = expr_arg(e, 0);
-    }
-    return e;
-}
-
 static const expr *as_double(const finder *f, const expr *number)
 {
     weir_error never;
@@ -146,12 +132,12 @@ static join_range bound_distance(const finder *f, const expr *e, uint32_t side, 
     join_distance d = {.bounding = side, .absolute = expr_is_call(e, "ABS")};
     join_range range = {.inclusive = true};
 
-    if (!read_difference(f, d.absolute ? uncast(expr_arg(e, 0)) : e, &range, &d))
+    if (!read_difference(f, d.absolute ? expr_uncast(expr_arg(e, 0)) : e, &range, &d))
         return (join_range){0};
     for (const inequality *one = all.items; one < all.items + all.count; one++) {
-        if (!d.most && expr_equal(uncast(one->low), e) && is_of_side(f, side, one->high))
+        if (!d.most && expr_equal(expr_uncast(one->low), e) && is_of_side(f, side, one->high))
             d.most = expr_over(f->planner, f->kept[side], as_double(f, one->high));
-        if (!d.least && !d.absolute && expr_equal(uncast(one->high), e) &&
+        if (!d.least && !d.absolute && expr_equal(expr_uncast(one->high), e) &&
             is_of_side(f, side, one->low))
             d.least = expr_over(f->planner, f->kept[side], as_double(f, one->low));
     }
@@ -169,7 +155,7 @@ static join_range find_range(const finder *f, expr_list conditions)
 
     for (uint32_t i = 0; i < 4 * all.count && !best.is_band; i++) {
         const expr *operand = i % 2 ? all.items[i / 4].low : all.items[i / 4].high;
-        join_range range = bound_distance(f, uncast(operand), i / 2 % 2, all);
+        join_range range = bound_distance(f, expr_uncast(operand), i / 2 % 2, all);
 
         if (range.is_band || !best.values[0])
             best = range;

@@ -271,6 +271,7 @@ static bool match_build(planner *p, plan *node, column_set needed, stream *out, 
 
         watch->test = place_formula(&d, watch->test.exprs, true);
         watch->key = place_formula(&d, watch->key.exprs, true);
+        watch->ends = place_formula(&d, watch->ends.exprs, true);
     }
 
     step_input(d.step, in, ROUTE_HASH, clause->by.partition);

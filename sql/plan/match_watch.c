@@ -1,6 +1,8 @@
 /* Works out which rows can do more to an attempt in a loop than add to it. */
 #include "sql/plan/match.h"
 
+#include "engine/expr/coerce.h"
+
 /* What an expression's value depends on, among the attempts that have long been in one loop. */
 typedef enum reliance {
     ON_ROW = 1,  /* the row being tried and those just before it, which they share */
@@ -25,37 +27,86 @@ static uint32_t reliance_of(watcher *w, const expr *e)
         match_anchor anchor = term->anchor;
         bool has_begun = anchor.variable <= w->loop || anchor.variable == MATCH_WHOLE;
 
-        if (term->kind != TERM_COLUMN)
+        if (anchor.variable < w->loop)
+            on |= ON_PAST;
+        else if (term->kind != TERM_COLUMN)
             on |= ON_MORE;
         else
-            on |= anchor.variable < w->loop || (has_begun && anchor.from_first) ? ON_PAST : ON_ROW;
+            on |= has_begun && anchor.from_first ? ON_PAST : ON_ROW;
         w->settled = MAX(w->settled, anchor.offset + 1);
     }
     return on;
+}
+
+/* The orders of its left side to its right in which a comparison holds; 0 for anything else. */
+static uint32_t orders_of(const expr *e)
+{
+    /* Each stands at the place of its orders. */
+    static const char *const names[] = {NULL, "<", "=", "<=", ">", "<>", ">="};
+    uint32_t orders = COUNT_OF(names) - 1;
+
+    while (orders && !expr_is_call(e, names[orders]))
+        orders--;
+    return orders && types_sort_alike(expr_arg(e, 0)->type, expr_arg(e, 1)->type) ? orders : 0;
 }
 
 /* If `e` compares a key from the past with a bound from the row, gives the orders of the key to the
  * bound in which it holds; else 0. */
 static uint32_t read_comparison(watcher *w, const expr *e, const expr **key, const expr **bound)
 {
-    /* Each stands at the place of its orders. */
-    static const char *const names[] = {NULL, "<", "=", "<=", ">", "<>", ">="};
+    uint32_t orders = orders_of(e);
 
-    for (uint32_t orders = 1; orders < COUNT_OF(names); orders++) {
-        if (!expr_is_call(e, names[orders]))
-            continue;
-        bool key_last = reliance_of(w, expr_arg(e, 0)) != ON_PAST;
+    if (!orders)
+        return 0;
+    bool key_last = reliance_of(w, expr_arg(e, 0)) != ON_PAST;
 
-        *key = expr_arg(e, key_last);
-        *bound = expr_arg(e, !key_last);
-        if (reliance_of(w, *key) != ON_PAST || reliance_of(w, *bound) > ON_ROW ||
-            !types_sort_alike((*key)->type, (*bound)->type))
-            return 0;
-        if (key_last && !(orders & KEY_BELOW) != !(orders & KEY_ABOVE))
-            return orders ^ (KEY_BELOW | KEY_ABOVE);
-        return orders;
+    *key = expr_arg(e, key_last);
+    *bound = expr_arg(e, !key_last);
+    if (reliance_of(w, *key) != ON_PAST || reliance_of(w, *bound) > ON_ROW)
+        return 0;
+    if (key_last && !(orders & KEY_BELOW) != !(orders & KEY_ABOVE))
+        return orders ^ (KEY_BELOW | KEY_ABOVE);
+    return orders;
+}
+
+/* If `e` is an aggregate of the loop's rows, or NULL. */
+static const aggregate_call *loop_aggregate(const watcher *w, const expr *e)
+{
+    const plan_term *t = e->kind == EXPR_COLUMN ? match_term_of(w->clause, e->index) : NULL;
+
+    if (!t || t->term.kind != TERM_AGGREGATE || (t->call.filter && t->call.filter->is_volatile))
+        return NULL;
+    for (uint32_t i = 0; i < t->call.args.count; i++) {
+        if (t->call.args.items[i]->is_volatile)
+            return NULL;
     }
-    return 0;
+    return t->term.anchor.variable == w->loop ||
+                   (t->term.anchor.variable == MATCH_WHOLE && w->loop == 0)
+               ? &t->call
+               : NULL;
+}
+
+/* Whether a term of the loop's condition holds for all attempts if it holds for the first and the
+ * last to enter the loop. An aggregate that moves one way has its extremes there. A mean lies
+ * between the last one's and what it was when that one entered, which met the same constant. */
+static bool is_decided_at_ends(watcher *w, const expr *e)
+{
+    uint32_t orders = orders_of(e);
+
+    for (uint32_t side = 0; side < 2 && orders && orders != (KEY_BELOW | KEY_ABOVE); side++) {
+        const aggregate_call *call = loop_aggregate(w, expr_uncast(expr_arg(e, side)));
+        aggregate_drift drift = call ? call->function->drift : DRIFT_ANYWHERE;
+        uint32_t bound = reliance_of(w, expr_arg(e, !side));
+
+        if (drift == DRIFT_ONE_WAY && bound <= ON_ROW)
+            return true;
+        if (drift == DRIFT_TOWARD && bound == 0) {
+            if (type_is_approximate(call->type))
+                w->settled = MAX(w->settled, (uint32_t)LONG_RUN);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Returns the terms of the AND that rely on more than the row, and gives the rest as the gate. */
@@ -91,16 +142,21 @@ static void add_watch(watcher *w, uint32_t variable, const expr *gate, uint32_t 
 static bool watch_loop(watcher *w, const expr *condition)
 {
     const expr *gate, *key = NULL, *bound = NULL;
-    expr_list own = split(w, condition, &gate);
+    expr_list own = split(w, condition, &gate), ends = {0};
 
-    if (own.count == 0)
-        add_watch(w, w->loop, gate, 0, NULL, NULL);
     for (uint32_t i = 0; i < own.count; i++) {
         uint32_t orders = read_comparison(w, own.items[i], &key, &bound);
 
-        if (!orders)
+        if (orders)
+            add_watch(w, w->loop, gate, orders ^ (KEY_BELOW | KEY_EQUAL | KEY_ABOVE), key, bound);
+        else if (is_decided_at_ends(w, own.items[i]))
+            LIST_PUSH(w->planner->arena, ends, own.items[i]);
+        else
             return false;
-        add_watch(w, w->loop, gate, orders ^ (KEY_BELOW | KEY_EQUAL | KEY_ABOVE), key, bound);
+    }
+    if (own.count == 0 || ends.count) {
+        add_watch(w, w->loop, gate, 0, NULL, NULL);
+        w->watches.items[w->watches.count - 1].ends.exprs = ends;
     }
     return true;
 }

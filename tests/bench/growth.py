@@ -112,6 +112,9 @@ KEEP_THEIR_STATE = {
         "PATTERN (A+ B) DEFINE A AS A.n + 1 <> POWER(2, FLOOR(LOG2(A.n + 1))), "
         "B AS COUNT(A.v) > 3 AND SUM(A.v) > B.v"
     ),
+    "attempts that differ in their means": pattern(
+        "PATTERN (A+ B) DEFINE A AS AVG(A.v) < 900000000 AND MAX(A.n) >= A.n, B AS B.v < 0"
+    ),
     "matches that wait": pattern("PATTERN (A S*? B) DEFINE B AS A.n > 0"),
 }
 

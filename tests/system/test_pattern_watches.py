@@ -16,7 +16,8 @@ PATTERNS = ["A L*? Z", "A L* Z", "A+ L+? Z", "L+? Y? Z", "L{12,} Z", "A? L+? Y Z
 
 def random_conditions(chance, text):
     form = chance.choice(FORMS)
-    pasts = ["FIRST(L.v)", "FIRST(v)", "FIRST(L.v, 9)", *["A.v", "A.v", "A.n / 9"] * ("A" in text)]
+    pasts = ["FIRST(L.v)", "FIRST(v)", "FIRST(L.v, 9)"]
+    pasts += ["A.v", "A.v", "A.n / 9", "AVG(A.v)"] * ("A" in text)
 
     def compare(relations, shift=0):
         sides = [chance.choice(["v", "v", "LAST(v, 2)"]), f"({chance.choice(pasts)} + {shift})"]
@@ -52,6 +53,30 @@ def random_conditions(chance, text):
     return {name: sql for name, sql in conditions.items() if name in text}
 
 
+def aggregate_condition(chance):
+    """Near its limit, so that attempts leave the loop a few at a time."""
+    form, column = chance.choice(FORMS), chance.choice(["L.v", "L.v", "v"])
+    value = form.replace("{}", column)
+    level = chance.choice(["50", "50.5", "v", "LAST(v, 2)", "50" if "%" in form else "5e1"])
+    sign, relation = chance.choice(["+<", "->"])
+    relation += chance.choice(["", "="])
+    bound = form.replace("{}", f"({level} {sign} {chance.choice([1, 3, 8])})")
+    function = chance.choice(["MIN", "MAX"] + ["AVG"] * 2 * ("STRING" not in form))
+    return chance.choice(
+        [
+            f"{function}({value}) {relation} {bound}",
+            f"{function}({value}) {relation} {bound}",
+            f"{bound} {relation.translate(str.maketrans('<>', '><'))} {function}({value})",
+            f"AVG(L.w) {relation} 300 {sign} {chance.choice([0, 20, 60])}",
+            f"AVG(w) {relation} 300 {sign} 40",
+            f"AVG(L.w) {relation} v * 6 {sign} 60",
+            f"SUM(L.w - 300) {relation} {sign}1000",
+            f"COUNT({column}) {chance.choice(['<', '<>'])} w + 20",
+            f"COUNT({column}) > IF(w < 9, 30, 0)",
+        ]
+    )
+
+
 def check(weir, rows, text, conditions, skip="TO NEXT ROW", within="", settings=""):
     """A term that is never true, and that no watch can read, keeps every attempt awake."""
     lines = (f"{n},{k},{v},{w}\n" for n, (k, v, w) in enumerate(rows))
@@ -78,8 +103,9 @@ def check(weir, rows, text, conditions, skip="TO NEXT ROW", within="", settings=
     return expected[:-1]
 
 
+@pytest.mark.parametrize("aggregates", [False, True])
 @pytest.mark.parametrize("seed", range(250))
-def test_a_sleeping_attempt_misses_no_row_that_matters(weir, seed):
+def test_a_sleeping_attempt_misses_no_row_that_matters(weir, seed, aggregates):
     chance = random.Random(seed)
     text, value, rows = chance.choice(PATTERNS), 50, []
     keys, moves, nulls = chance.choice([1, 1, 2]), chance.choice([0.05, 0.5]), chance.random() < 0.5
@@ -88,6 +114,9 @@ def test_a_sleeping_attempt_misses_no_row_that_matters(weir, seed):
         shown = "" if nulls and chance.random() < 0.01 else value
         rows.append((chance.randrange(keys), shown, chance.randrange(600)))
     conditions = random_conditions(chance, text)
+    if aggregates:
+        more = chance.choice(["TRUE", "TRUE", conditions["L"], aggregate_condition(chance)])
+        conditions["L"] = f"{aggregate_condition(chance)} AND {more}"
     within = chance.choice(["", "WITHIN INTERVAL '1' MINUTE", "WITHIN INTERVAL '1' HOUR"])
     skip = chance.choice(["PAST LAST ROW", "TO NEXT ROW", "TO NEXT ROW"])
     settings = f"SET 'weir.batch-size' = '{chance.choice([1, 30, 1024])}';"
@@ -107,3 +136,11 @@ def test_a_sleeper_keeps_its_place_among_attempts_that_are_tried_as_one(weir):
     rows = [(0, v, n % 2 if n < 40 else 2) for n, v in enumerate(values)] + [(0, 0, 3)]
     conditions = {"A": "w < 2", "L": "IF(w < 2, 9, v) >= A.v", "Y": "w < 3", "Z": "TRUE"}
     assert len(check(weir, rows, "A L+ Y+ Z", conditions, "TO FIRST L")) == 40
+
+
+def test_the_ends_are_those_of_the_loop_and_not_of_the_match(weir):
+    """Attempts that begin later leave A sooner. A burst ends just the shortest stays in L."""
+    levels = [*range(30), *range(29, -2, -1)] * 4
+    rows = [(0, 0, w) for w in levels] + [(0, 0, -1)] * 20 + [(0, 30, -1)] + [(0, 999, -1)] * 2
+    conditions = {"A": "w >= FIRST(w) AND w >= 0", "L": "AVG(L.v) < 1", "Z": "TRUE"}
+    assert len(check(weir, rows, "A+ L+ Z", conditions)) == 240

@@ -12,6 +12,9 @@
 #define MATCH_WHOLE UINT32_MAX
 #define MATCH_UNBOUNDED UINT32_MAX
 
+/* A shorter run is read row by row, and so adds its DOUBLEs in Flink's order. */
+enum { LONG_RUN = 256 };
+
 /* The row that lies `offset` from one end of a variable's rows, and then `back` rows earlier in the
  * partition. In a condition, the row being tried counts as matched. */
 typedef struct match_anchor {
@@ -60,6 +63,9 @@ typedef struct match_watch {
      * that is the same too follows it, and those whose keys stand so to the bound are picked. */
     match_formula test, key;
     uint32_t orders;
+    /* Or terms of the loop's condition that hold for them all if they hold for the first and the
+     * last to enter the loop. Those that fail them are picked. */
+    match_formula ends;
 } match_watch;
 
 typedef LIST(match_watch) match_watches;

@@ -62,9 +62,6 @@ typedef struct search_aggregate {
     bool slides;
 } search_aggregate;
 
-/* A shorter run is read row by row, and so adds its DOUBLEs in Flink's order. */
-enum { LONG_RUN = 256 };
-
 /* How much of a variable's past can sway a condition. */
 typedef struct recall {
     uint32_t rows;        /* this many of its last */

@@ -1,11 +1,12 @@
 /* Puts aside attempts that differ in their past, for as long as each row merely adds to their loop.
  *
  * Each loop has a list of sleepers by their first row, and each watch that has a key lists them by
- * that. A sleeper that a watch picks for a row takes in the rows that it has missed, and is offered
- * this one like any other attempt. So a watch may wake too many, but never too few.
+ * that, or by their first row in the loop if it looks at the ends. A sleeper that a watch picks for
+ * a row takes in the rows that it has missed, and is offered this one like any other attempt. So a
+ * watch may wake too many, but never too few.
  *
  *     sleeper   [ attempt ][ for each watch, the size of its sub-key there and the bytes ]
- *     watched   sub-key [ the key's sort key ][ the first row ] */
+ *     watched   sub-key [ the key's sort key, or the first row in the loop ][ the first row ] */
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,6 +25,11 @@ static state_list *watched_by(const search *s, const partition *p, uint32_t watc
 static attempt *copy_of(const search *s, const state_item *sleeper)
 {
     return arena_copy(s->self->scratch, item_value(sleeper), s->attempt_shape.size);
+}
+
+static bool is_true(const vector *one)
+{
+    return !vector_is_null(one, 0) && one->bools[0];
 }
 
 static void extend(const search *s, attempt *a, uint32_t variable, int64_t end)
@@ -56,7 +62,8 @@ static void remove_sleeper(const search *s, const lane *l, state_item *sleeper)
 static bool find_keys(search *s, const lane *l, attempt *a, str *keys)
 {
     const match_config *config = s->config;
-    char first[SORTED_INT_BYTES];
+    char first[SORTED_INT_BYTES], entered[SORTED_INT_BYTES];
+    span looped = attempt_rows(s, a, a->variable);
     bool is_watched = false;
     weir_error unused;
     batch key;
@@ -67,14 +74,16 @@ static bool find_keys(search *s, const lane *l, attempt *a, str *keys)
         keys[w] = (str){0};
         if (watch->loop != a->variable)
             continue;
-        if (attempt_rows(s, a, a->variable).count < MAX(watch->settled, (uint32_t)CROWD) ||
+        if (looped.count < MAX(watch->settled, (uint32_t)CROWD) ||
             !terms_evaluate(s, &watch->key, &(subject){l, a}, 1, &key, &unused))
             return false;
         is_watched = true;
-        if (watch->orders && !vector_is_null(key.columns, 0))
-            keys[w] = arena_concat(s->self->scratch,
-                                   *comparison_keys(key.columns, false, s->self->scratch),
-                                   sorted_int(first, a->first));
+        if (watch->ends.exprs.count)
+            keys[w] = sorted_int(entered, a->first + looped.first);
+        else if (watch->orders && !vector_is_null(key.columns, 0))
+            keys[w] = *comparison_keys(key.columns, false, s->self->scratch);
+        if (keys[w].size)
+            keys[w] = arena_concat(s->self->scratch, keys[w], sorted_int(first, a->first));
     }
     return is_watched;
 }
@@ -101,6 +110,29 @@ static bool fall_asleep(search *s, const lane *l, attempt *a)
     return true;
 }
 
+static bool catch_up(const search *s, const lane *l, attempt *a, weir_error *err)
+{
+    int64_t missed = a->first + attempt_length(s, a);
+
+    extend(s, a, a->variable, l->offered);
+    for (uint32_t i = 0; i < s->config->aggregates.count; i++) {
+        uint32_t variable = s->config->aggregates.items[i].variable;
+
+        if (s->aggregates[i].running && (variable == a->variable || variable == MATCH_WHOLE) &&
+            !summaries_add(s, &s->aggregates[i], l, a, missed, l->offered, err))
+            return false;
+    }
+    return true;
+}
+
+static state_item *sleeper_of(const search *s, const lane *l, uint32_t w, const state_item *watched)
+{
+    str first = {item_key(watched).data + watched->key_size - SORTED_INT_BYTES, SORTED_INT_BYTES};
+
+    return list_find(s->table.store, sleepers_in(s, l->partition, s->config->watches.items[w].loop),
+                     first);
+}
+
 typedef LIST(attempt *) attempt_list;
 
 static void wake(const search *s, const lane *l, state_item *sleeper, attempt_list *woken)
@@ -120,15 +152,46 @@ static void wake_by_key(const search *s, const lane *l, uint32_t w, str bound, a
     const str starts[] = {{0}, bound, arena_concat(s->self->scratch, bound, STR("\xFF"))};
 
     for (uint32_t order = 0; order < COUNT_OF(starts); order++) {
-        for (const state_item *item; (watch->orders >> order & 1) &&
-                                     (item = list_seek(store, watched, starts[order])) &&
-                                     (order + 1 == COUNT_OF(starts) ||
-                                      str_compare(item_key(item), starts[order + 1]) < 0);) {
-            str first = {item_key(item).data + item->key_size - SORTED_INT_BYTES, SORTED_INT_BYTES};
-
-            wake(s, l, list_find(store, sleepers_in(s, l->partition, watch->loop), first), woken);
-        }
+        for (const state_item *item;
+             (watch->orders >> order & 1) && (item = list_seek(store, watched, starts[order])) &&
+             (order + 1 == COUNT_OF(starts) || str_compare(item_key(item), starts[order + 1]) < 0);)
+            wake(s, l, sleeper_of(s, l, w, item), woken);
     }
+}
+
+/* Whether the lane's next row leaves all the terms true for a sleeper that has caught up. */
+static bool holds_for(search *s, const lane *l, const match_formula *terms,
+                      const state_item *sleeper)
+{
+    subject trial = {l, copy_of(s, sleeper)};
+    weir_error unused;
+    batch results;
+
+    extend(s, trial.attempt, trial.attempt->variable, l->offered + 1);
+    bool holds = terms_accumulate(s, &trial, 1, &unused) &&
+                 terms_evaluate(s, terms, &trial, 1, &results, &unused);
+    for (uint32_t i = 0; holds && i < results.width; i++)
+        holds = is_true(&results.columns[i]);
+    return holds;
+}
+
+/* Wakes the first and the last to enter the loop, until the row merely adds to both. */
+static bool wake_at_ends(search *s, const lane *l, uint32_t w, attempt_list *woken, weir_error *err)
+{
+    const state_list *watched = watched_by(s, l->partition, w);
+
+    for (uint32_t end = 0; end < 2 && watched->count;) {
+        state_item *sleeper =
+            sleeper_of(s, l, w, (end ? list_last : list_first)(s->table.store, watched));
+
+        if (!catch_up(s, l, item_value(sleeper), err))
+            return false;
+        if (holds_for(s, l, &s->config->watches.items[w].ends, sleeper))
+            end++;
+        else
+            wake(s, l, sleeper, woken);
+    }
+    return true;
 }
 
 /* Any sleeper can stand for the rest. If the test fails, waking them shows whether that matters. */
@@ -144,7 +207,7 @@ static void keep_watch(search *s, const lane *l, uint32_t w, attempt_list *woken
     extend(s, trial, watch->variable, l->offered + 1);
     if (terms_evaluate(s, &watch->test, &(subject){l, trial}, 1, &test, &unused)) {
         vector *gate = &test.columns[0], *bound = &test.columns[test.width - 1];
-        bool may_hold = !vector_is_null(gate, 0) && gate->bools[0] && !vector_is_null(bound, 0);
+        bool may_hold = is_true(gate) && !vector_is_null(bound, 0);
 
         if (may_hold && watch->orders &&
             !(bound->type->layout == LAYOUT_REAL && isnan(bound->reals[0]))) {
@@ -156,21 +219,6 @@ static void keep_watch(search *s, const lane *l, uint32_t w, attempt_list *woken
     }
     while (sleepers->count)
         wake(s, l, list_first(s->table.store, sleepers), woken);
-}
-
-static bool catch_up(const search *s, const lane *l, attempt *a, weir_error *err)
-{
-    int64_t missed = a->first + attempt_length(s, a);
-
-    extend(s, a, a->variable, l->offered);
-    for (uint32_t i = 0; i < s->config->aggregates.count; i++) {
-        uint32_t variable = s->config->aggregates.items[i].variable;
-
-        if (s->aggregates[i].running && (variable == a->variable || variable == MATCH_WHOLE) &&
-            !summaries_add(s, &s->aggregates[i], l, a, missed, l->offered, err))
-            return false;
-    }
-    return true;
 }
 
 static int compare_firsts(const void *a, const void *b)
@@ -214,6 +262,8 @@ bool sleep_wake(search *s, lane *l, weir_error *err)
     for (uint32_t w = 0; w < s->config->watches.count; w++) {
         if (sleepers_in(s, l->partition, s->config->watches.items[w].loop)->count)
             keep_watch(s, l, w, &woken);
+        if (s->config->watches.items[w].ends.exprs.count && !wake_at_ends(s, l, w, &woken, err))
+            return false;
     }
     if (woken.count == 0)
         return true;
