@@ -115,6 +115,9 @@ KEEP_THEIR_STATE = {
     "attempts that differ in their means": pattern(
         "PATTERN (A+ B) DEFINE A AS AVG(A.v) < 900000000 AND MAX(A.n) >= A.n, B AS B.v < 0"
     ),
+    "attempts that wait in two loops": pattern(
+        "PATTERN (A S*? B T*? C) DEFINE B AS B.n = A.n + 20, C AS C.n < A.n"
+    ),
     "matches that wait": pattern("PATTERN (A S*? B) DEFINE B AS A.n > 0"),
 }
 

@@ -124,6 +124,27 @@ def test_a_sleeping_attempt_misses_no_row_that_matters(weir, seed, aggregates):
     check(weir, rows, text, conditions, skip, within, settings)
 
 
+@pytest.mark.parametrize("seed", range(80))
+def test_attempts_with_one_first_row_sleep_together(weir, seed):
+    """Y is rare, and each one starts another attempt in M beside that which stays in L."""
+    chance = random.Random(seed)
+    rows = [(0, chance.randrange(40), chance.randrange(600)) for _ in range(400)]
+    text = chance.choice(["A L*? Y M*? Z", "A L+? Y M+ Z", "A L*? Y+? M+? Z"])
+    past = chance.choice(["A.v", "Y.v", "(A.v + Y.w) % 40"])
+    conditions = {
+        "L": chance.choice(["TRUE", "v <> A.v OR w > 99", "AVG(L.w) < 400", "w + 9 > A.v"]),
+        "Y": chance.choice(["v = A.v", "w < 20", "w < A.v"]),
+        "M": chance.choice(["w > 9", f"w > {past}", "AVG(M.w) < 330", "MAX(M.v) < w + 30"]),
+        "Z": chance.choice(
+            [f"v = {past} AND w < 200", f"w < {past} - 25", f"w < 9 AND v > {past}"]
+        ),
+    }
+    within = chance.choice(["WITHIN INTERVAL '100' SECOND(3)", "WITHIN INTERVAL '1' HOUR"])
+    skip = chance.choice(["PAST LAST ROW", "TO NEXT ROW", "TO NEXT ROW"])
+    settings = chance.choice(["", "SET 'weir.batch-size' = '7';", "SET 'weir.drill.rows' = '170';"])
+    check(weir, rows, text, conditions, skip, within, settings)
+
+
 def test_nan_ends_every_loop(weir):
     rows = [(0, n, int(n != 60)) for n in range(70)]
     conditions = {"L": "CAST(v AS DOUBLE) * w / w > CAST(A.v AS DOUBLE)", "Z": "TRUE"}

@@ -1,10 +1,10 @@
 /* Keeps down the number of attempts that each row is offered to. A pattern with a loop opens one at
  * every row of a long run, and most of them differ only in their past.
  *
- * The attempts with one first row are a party. One whose attempts share their fates with those of
- * the party before it becomes that one's follower, and is put aside as it is. If the leader fails,
- * so do its followers. If it matches, is skipped or runs out of time, the next follower takes its
- * place, with its own past up to the row at which it was put aside and the leader's from there on:
+ * A party whose attempts share their fates with those of the party before it becomes that one's
+ * follower, and is put aside as it is. If the leader fails, so do its followers. If it matches, is
+ * skipped or runs out of time, the next follower takes its place, with its own past up to the row
+ * at which it was put aside and the leader's from there on:
  *
  *     leader     A A A A B B B C
  *     follower       A A B            as put aside
@@ -13,30 +13,9 @@
  * A match that waits for earlier attempts is put aside too. */
 #include "engine/operators/match/search.h"
 
-/* Attempts that lie in a row. */
-typedef struct party {
-    attempt *first;
-    uint32_t count;
-} party;
-
-static attempt *member(const search *s, party p, uint32_t i)
-{
-    return (attempt *)(void *)((char *)p.first + (size_t)i * s->attempt_shape.size);
-}
-
 static party party_in(const search *s, const state_item *item)
 {
     return (party){item_value(item), item->value_size / s->attempt_shape.size};
-}
-
-/* The party that starts at the lane's nth attempt. */
-static party party_at(const search *s, const lane *l, uint32_t n)
-{
-    party p = {attempt_at(s, &s->attempts, l->attempts.first + n), 1};
-
-    while (n + p.count < l->attempts.count && member(s, p, p.count)->first == p.first->first)
-        p.count++;
-    return p;
 }
 
 static void put_aside(const search *s, state_list *list, party p)
@@ -59,7 +38,7 @@ static state_item *find_follower(const search *s, const lane *l, int64_t first)
 static bool can_follow(const search *s, const lane *l, party leader, party p)
 {
     for (uint32_t i = 0; leader.count == p.count && i < p.count; i++) {
-        if (!attempts_share_fate(s, member(s, leader, i), member(s, p, i)))
+        if (!attempts_share_fate(s, party_member(s, leader, i), party_member(s, p, i)))
             return false;
     }
     return leader.count == p.count &&
@@ -75,8 +54,8 @@ static void follow(const search *s, const lane *l, party leader, party p)
     if (next)
         party_in(s, find_follower(s, l, last)).first->next_follower = p.first->first;
     for (uint32_t i = 0; i < leader.count; i++) {
-        member(s, leader, i)->next_follower = next ? next : p.first->first;
-        member(s, leader, i)->last_follower = MAX(p.first->first, p.first->last_follower);
+        party_member(s, leader, i)->next_follower = next ? next : p.first->first;
+        party_member(s, leader, i)->last_follower = MAX(p.first->first, p.first->last_follower);
     }
     put_aside(s, &l->partition->followers, p);
 }
@@ -93,8 +72,8 @@ static const attempt *counterpart(const search *s, const attempt *a, party follo
         was->variable = v;
     }
     for (uint32_t i = 0; i < follower.count; i++) {
-        if (attempts_share_fate(s, was, member(s, follower, i)))
-            return member(s, follower, i);
+        if (attempts_share_fate(s, was, party_member(s, follower, i)))
+            return party_member(s, follower, i);
     }
     UNREACHABLE();
 }
@@ -107,7 +86,7 @@ static void promote(const search *s, const lane *l, party leader)
     arena_mark mark = arena_here(s->self->scratch);
 
     for (uint32_t i = 0; i < leader.count; i++) {
-        attempt *a = member(s, leader, i);
+        attempt *a = party_member(s, leader, i);
         const attempt *past = counterpart(s, a, follower);
 
         for (uint32_t v = 0; v < s->config->pattern.variables.count; v++)
@@ -169,9 +148,7 @@ void crowd_thin(const search *s, lane *l)
         } else if (leader.first && can_follow(s, l, leader, p)) {
             follow(s, l, leader, p);
         } else {
-            leader = (party){attempt_at(s, &s->attempts, l->attempts.first + kept), p.count};
-            memmove(leader.first, p.first, (size_t)p.count * s->attempt_shape.size);
-            kept += p.count;
+            leader = party_keep(s, l, p, &kept);
         }
     }
     l->attempts.count = kept;
@@ -192,7 +169,7 @@ void crowd_pop(const search *s, lane *l)
     const attempt *sleeper = sleep_first_from(s, l->partition, 0);
 
     if (sleeper && sleeper == crowd_front(s, l)) {
-        sleep_drop(s, l, sleeper);
+        sleep_drop(s, l, sleeper->first);
         return;
     }
     state_item *held = held_in_front(s, l);

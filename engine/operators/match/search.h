@@ -105,6 +105,36 @@ static inline attempt *attempt_at(const search *s, const buffer *attempts, size_
     return (attempt *)(void *)(attempts->data + index * s->attempt_shape.size);
 }
 
+/* The attempts with one first row, lying in a row. */
+typedef struct party {
+    attempt *first;
+    uint32_t count;
+} party;
+
+static inline attempt *party_member(const search *s, party p, uint32_t i)
+{
+    return (attempt *)(void *)((char *)p.first + (size_t)i * s->attempt_shape.size);
+}
+
+/* The party that starts at the lane's nth attempt. */
+static inline party party_at(const search *s, const lane *l, uint32_t n)
+{
+    party p = {attempt_at(s, &s->attempts, l->attempts.first + n), 1};
+
+    while (n + p.count < l->attempts.count && party_member(s, p, p.count)->first == p.first->first)
+        p.count++;
+    return p;
+}
+
+/* While a lane is thinned, moves a party up to the attempts that are kept so far. */
+static inline party party_keep(const search *s, const lane *l, party p, uint32_t *kept)
+{
+    attempt *to = attempt_at(s, &s->attempts, l->attempts.first + *kept);
+
+    *kept += p.count;
+    return (party){memmove(to, p.first, (size_t)p.count * s->attempt_shape.size), p.count};
+}
+
 /* The one that began first, where either may be NULL. */
 static inline const attempt *attempt_earlier(const attempt *a, const attempt *b)
 {
@@ -135,7 +165,8 @@ void sleep_thin(search *s, lane *l);
 MUST_CHECK bool sleep_wake(search *s, lane *l, weir_error *err);
 /* The earliest sleeper that began at that row or later, or NULL. */
 const attempt *sleep_first_from(const search *s, const partition *p, int64_t first);
-void sleep_drop(const search *s, const lane *l, const attempt *sleeper);
+/* Removes the sleepers with that first row. */
+void sleep_drop(const search *s, const lane *l, int64_t first);
 
 /* summaries.c */
 /* Gives the aggregate summaries if it needs them, before it gets its accumulator. */

@@ -1,16 +1,22 @@
 /* Puts aside attempts that differ in their past, for as long as each row merely adds to their loop.
  *
- * Each loop has a list of sleepers by their first row, and each watch that has a key lists them by
- * that, or by their first row in the loop if it looks at the ends. A sleeper that a watch picks for
- * a row takes in the rows that it has missed, and is offered this one like any other attempt. So a
- * watch may wake too many, but never too few.
+ * Each loop has a list of sleepers, and each watch that has a key lists them by that, or by their
+ * entry into the loop if it looks at the ends. A sleeper that a watch picks for a row takes in the
+ * rows that it has missed, and is offered this one like any other attempt. So a watch may wake too
+ * many, but never too few. A party sleeps and wakes together.
  *
- *     sleeper   [ attempt ][ for each watch, the size of its sub-key there and the bytes ]
- *     watched   sub-key [ the key's sort key, or the first row in the loop ][ the first row ] */
+ *     name      [ the first row ][ the first row in the loop ]
+ *     sleeper   sub-key [ name ]
+ *               value [ attempt ][ for each watch, the size of its sub-key there and the bytes ]
+ *     watched   sub-key [ the key's sort key, or the first row in the loop ][ name ] */
 #include <math.h>
 #include <stdlib.h>
 
 #include "engine/operators/match/search.h"
+
+enum { NAME_BYTES = 2 * SORTED_INT_BYTES };
+
+typedef LIST(attempt *) attempt_list;
 
 static state_list *sleepers_in(const search *s, const partition *p, uint32_t loop)
 {
@@ -57,13 +63,22 @@ static void remove_sleeper(const search *s, const lane *l, state_item *sleeper)
     list_remove(store, sleepers_in(s, l->partition, a->variable), sleeper);
 }
 
-/* Gives the attempt's sub-key for each watch, or false if it cannot sleep. A key that is NULL meets
- * no condition, and so need not be watched. */
-static bool find_keys(search *s, const lane *l, attempt *a, str *keys)
+static str name_of(const search *s, const attempt *a)
+{
+    char *name = arena_alloc(s->self->scratch, NAME_BYTES);
+
+    sorted_int(name, a->first);
+    sorted_int(name + SORTED_INT_BYTES, a->first + attempt_rows(s, a, a->variable).first);
+    return (str){name, NAME_BYTES};
+}
+
+/* The attempt's sub-key for each watch, or NULL if it cannot sleep. A key that is NULL meets no
+ * condition, and so need not be watched. */
+static str *find_keys(search *s, const lane *l, attempt *a)
 {
     const match_config *config = s->config;
-    char first[SORTED_INT_BYTES], entered[SORTED_INT_BYTES];
-    span looped = attempt_rows(s, a, a->variable);
+    str *keys = arena_zalloc(s->self->scratch, config->watches.count * sizeof *keys);
+    str name = name_of(s, a);
     bool is_watched = false;
     weir_error unused;
     batch key;
@@ -71,31 +86,26 @@ static bool find_keys(search *s, const lane *l, attempt *a, str *keys)
     for (uint32_t w = 0; w < config->watches.count; w++) {
         const match_watch *watch = &config->watches.items[w];
 
-        keys[w] = (str){0};
         if (watch->loop != a->variable)
             continue;
-        if (looped.count < MAX(watch->settled, (uint32_t)CROWD) ||
+        if (attempt_rows(s, a, a->variable).count < MAX(watch->settled, (uint32_t)CROWD) ||
             !terms_evaluate(s, &watch->key, &(subject){l, a}, 1, &key, &unused))
-            return false;
+            return NULL;
         is_watched = true;
         if (watch->ends.exprs.count)
-            keys[w] = sorted_int(entered, a->first + looped.first);
+            keys[w] = (str){name.data + SORTED_INT_BYTES, SORTED_INT_BYTES};
         else if (watch->orders && !vector_is_null(key.columns, 0))
             keys[w] = *comparison_keys(key.columns, false, s->self->scratch);
         if (keys[w].size)
-            keys[w] = arena_concat(s->self->scratch, keys[w], sorted_int(first, a->first));
+            keys[w] = arena_concat(s->self->scratch, keys[w], name);
     }
-    return is_watched;
+    return is_watched ? keys : NULL;
 }
 
-static bool fall_asleep(search *s, const lane *l, attempt *a)
+static void add_sleeper(const search *s, const lane *l, const attempt *a, const str *keys)
 {
-    str *keys = ARENA_ARRAY(s->self->scratch, str, s->config->watches.count);
     buffer value = buffer_in(s->self->scratch);
-    char first[SORTED_INT_BYTES];
 
-    if (a->complete || a->next_follower || !find_keys(s, l, a, keys))
-        return false;
     buffer_add(&value, (str){(const char *)a, s->attempt_shape.size});
     for (uint32_t w = 0; w < s->config->watches.count; w++) {
         buffer_add(&value,
@@ -105,8 +115,22 @@ static bool fall_asleep(search *s, const lane *l, attempt *a)
             list_insert(s->table.store, watched_by(s, l->partition, w), keys[w], 0);
     }
     memcpy(item_value(list_insert(s->table.store, sleepers_in(s, l->partition, a->variable),
-                                  sorted_int(first, a->first), value.size)),
+                                  name_of(s, a), value.size)),
            value.data, value.size);
+}
+
+static bool fall_asleep(search *s, const lane *l, party p)
+{
+    if (s->config->watches.count == 0 || p.first->complete || p.first->next_follower)
+        return false;
+    str **keys = ARENA_ARRAY(s->self->scratch, str *, p.count);
+
+    for (uint32_t i = 0; i < p.count; i++) {
+        if (!(keys[i] = find_keys(s, l, party_member(s, p, i))))
+            return false;
+    }
+    for (uint32_t i = 0; i < p.count; i++)
+        add_sleeper(s, l, party_member(s, p, i), keys[i]);
     return true;
 }
 
@@ -127,20 +151,33 @@ static bool catch_up(const search *s, const lane *l, attempt *a, weir_error *err
 
 static state_item *sleeper_of(const search *s, const lane *l, uint32_t w, const state_item *watched)
 {
-    str first = {item_key(watched).data + watched->key_size - SORTED_INT_BYTES, SORTED_INT_BYTES};
+    str name = {item_key(watched).data + watched->key_size - NAME_BYTES, NAME_BYTES};
 
     return list_find(s->table.store, sleepers_in(s, l->partition, s->config->watches.items[w].loop),
-                     first);
+                     name);
 }
 
-typedef LIST(attempt *) attempt_list;
-
-static void wake(const search *s, const lane *l, state_item *sleeper, attempt_list *woken)
+static int64_t first_of(const state_item *sleeper)
 {
-    attempt *a = copy_of(s, sleeper);
+    return ((const attempt *)item_value(sleeper))->first;
+}
 
-    LIST_PUSH(s->self->scratch, *woken, a);
-    remove_sleeper(s, l, sleeper);
+/* Removes the party with that first row, and adds it to `woken` if that is given. */
+static void wake(const search *s, const lane *l, int64_t first, attempt_list *woken)
+{
+    char key[SORTED_INT_BYTES];
+
+    for (uint32_t v = 0; v < s->config->pattern.variables.count; v++) {
+        const state_list *sleepers = sleepers_in(s, l->partition, v);
+
+        for (state_item *item;
+             (item = list_seek(s->table.store, sleepers, sorted_int(key, first))) &&
+             first_of(item) == first;
+             remove_sleeper(s, l, item)) {
+            if (woken)
+                LIST_PUSH(s->self->scratch, *woken, copy_of(s, item));
+        }
+    }
 }
 
 /* Wakes those whose keys are below the bound, equal to it or above it, as the watch says. */
@@ -155,7 +192,7 @@ static void wake_by_key(const search *s, const lane *l, uint32_t w, str bound, a
         for (const state_item *item;
              (watch->orders >> order & 1) && (item = list_seek(store, watched, starts[order])) &&
              (order + 1 == COUNT_OF(starts) || str_compare(item_key(item), starts[order + 1]) < 0);)
-            wake(s, l, sleeper_of(s, l, w, item), woken);
+            wake(s, l, first_of(sleeper_of(s, l, w, item)), woken);
     }
 }
 
@@ -189,7 +226,7 @@ static bool wake_at_ends(search *s, const lane *l, uint32_t w, attempt_list *wok
         if (holds_for(s, l, &s->config->watches.items[w].ends, sleeper))
             end++;
         else
-            wake(s, l, sleeper, woken);
+            wake(s, l, first_of(sleeper), woken);
     }
     return true;
 }
@@ -218,14 +255,21 @@ static void keep_watch(search *s, const lane *l, uint32_t w, attempt_list *woken
             return;
     }
     while (sleepers->count)
-        wake(s, l, list_first(s->table.store, sleepers), woken);
+        wake(s, l, first_of(list_first(s->table.store, sleepers)), woken);
 }
 
-static int compare_firsts(const void *a, const void *b)
+/* By first row, and then those first that give more rows to earlier variables. */
+static int compare_preference(const void *left, const void *right, void *context)
 {
-    int64_t x = (*(attempt *const *)a)->first, y = (*(attempt *const *)b)->first;
+    const attempt *a = *(attempt *const *)left, *b = *(attempt *const *)right;
+    const search *s = context;
+    uint32_t v = 0;
 
-    return (x > y) - (x < y);
+    if (a->first != b->first)
+        return a->first < b->first ? -1 : 1;
+    while (v + 1 < s->config->pattern.variables.count && a->ends[v] == b->ends[v])
+        v++;
+    return (a->ends[v] < b->ends[v]) - (a->ends[v] > b->ends[v]);
 }
 
 void sleep_init(search *s, state_shape *partition_shape)
@@ -238,19 +282,16 @@ void sleep_init(search *s, state_shape *partition_shape)
 
 void sleep_thin(search *s, lane *l)
 {
-    uint32_t kept = l->attempts.first, end = kept + l->attempts.count;
-    int64_t previous = INT64_MIN;
+    uint32_t kept = 0;
 
-    for (uint32_t i = kept; i < end; i++) {
-        attempt *a = attempt_at(s, &s->attempts, i);
-        bool is_alone = a->first != previous &&
-                        (i + 1 == end || attempt_at(s, &s->attempts, i + 1)->first != a->first);
+    for (uint32_t n = 0; n < l->attempts.count;) {
+        party p = party_at(s, l, n);
 
-        previous = a->first;
-        if (!is_alone || !fall_asleep(s, l, a))
-            memmove(attempt_at(s, &s->attempts, kept++), a, s->attempt_shape.size);
+        n += p.count;
+        if (!fall_asleep(s, l, p))
+            party_keep(s, l, p, &kept);
     }
-    l->attempts.count = kept - l->attempts.first;
+    l->attempts.count = kept;
 }
 
 bool sleep_wake(search *s, lane *l, weir_error *err)
@@ -267,7 +308,11 @@ bool sleep_wake(search *s, lane *l, weir_error *err)
     }
     if (woken.count == 0)
         return true;
-    qsort((void *)woken.items, woken.count, sizeof(attempt *), compare_firsts);
+    for (uint32_t k = 0; k < woken.count; k++) {
+        if (!catch_up(s, l, woken.items[k], err))
+            return false;
+    }
+    qsort_r((void *)woken.items, woken.count, sizeof(attempt *), compare_preference, s);
     l->attempts = (span){(uint32_t)(s->attempts.size / size), awake.count + woken.count};
     char *to = buffer_reserve(&s->attempts, l->attempts.count * size);
 
@@ -275,13 +320,10 @@ bool sleep_wake(search *s, lane *l, weir_error *err)
     for (uint32_t i = 0, k = 0; i + k < l->attempts.count; to += size) {
         attempt *a = attempt_at(s, &s->attempts, awake.first + i);
 
-        if (k == woken.count || (i < awake.count && a->first < woken.items[k]->first)) {
+        if (k == woken.count || (i < awake.count && a->first < woken.items[k]->first))
             i++;
-        } else {
+        else
             a = woken.items[k++];
-            if (!catch_up(s, l, a, err))
-                return false;
-        }
         memcpy(to, a, size);
     }
     return true;
@@ -302,7 +344,7 @@ const attempt *sleep_first_from(const search *s, const partition *p, int64_t fir
     return earliest;
 }
 
-void sleep_drop(const search *s, const lane *l, const attempt *sleeper)
+void sleep_drop(const search *s, const lane *l, int64_t first)
 {
-    remove_sleeper(s, l, (state_item *)sleeper - 1);
+    wake(s, l, first, NULL);
 }
