@@ -79,6 +79,7 @@ typedef struct draft {
     match_config *config;
     expr_list measures; /* those that are needed */
     column_list outputs, kept;
+    column_list aggregated; /* the term of each of the config's aggregates */
     step *step;
 } draft;
 
@@ -111,8 +112,13 @@ static const expr *place_operand(const draft *d, const expr *e)
     return e;
 }
 
-static uint32_t place_aggregate(const draft *d, const plan_term *t, bool in_condition)
+/* A watch reads the accumulators of the condition that it comes from. */
+static uint32_t place_aggregate(draft *d, const plan_term *t, bool in_condition)
 {
+    int32_t placed = column_list_find(d->aggregated, t->id);
+
+    if (placed >= 0)
+        return (uint32_t)placed;
     match_aggregate aggregate = {t->call, t->term.anchor.variable, in_condition};
     aggregate_call *call = &aggregate.call;
 
@@ -123,11 +129,12 @@ static uint32_t place_aggregate(const draft *d, const plan_term *t, bool in_cond
     buffer_add_cstr(&d->step->fine_print, " where ");
     call->filter = call->filter ? place_operand(d, call->filter) : NULL;
     LIST_PUSH(d->planner->arena, d->config->aggregates, aggregate);
+    LIST_PUSH(d->planner->arena, d->aggregated, t->id);
     return d->config->aggregates.count - 1;
 }
 
 /* A description shows terms by name, so what they mean goes into its fine print. */
-static match_formula place_formula(const draft *d, expr_list exprs, bool is_condition)
+static match_formula place_formula(draft *d, expr_list exprs, bool is_condition)
 {
     arena *a = d->planner->arena;
     column_list ids =
