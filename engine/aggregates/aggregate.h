@@ -80,6 +80,8 @@ extern const aggregate_function aggregate_functions[];
 const aggregate_function *aggregate_find(const char *name);
 /* Checks the number of arguments and calls the function's `bind`. */
 MUST_CHECK bool aggregate_bind(const expr_env *env, aggregate_call *call, weir_error *err);
+/* Whether a row may give it other values when it is offered again. */
+bool aggregate_is_volatile(const aggregate_call *call);
 /* For `bind`: fails with "SUM cannot take (STRING)". */
 MUST_CHECK bool aggregate_refuse_args(const expr_env *env, const aggregate_call *call,
                                       weir_error *err);

@@ -63,6 +63,15 @@ bool aggregate_bind(const expr_env *env, aggregate_call *call, weir_error *err)
     return f->bind(env, call, err);
 }
 
+bool aggregate_is_volatile(const aggregate_call *call)
+{
+    for (uint32_t i = 0; i < call->args.count; i++) {
+        if (call->args.items[i]->is_volatile)
+            return true;
+    }
+    return call->filter && call->filter->is_volatile;
+}
+
 bool aggregate_refuse_args(const expr_env *env, const aggregate_call *call, weir_error *err)
 {
     buffer given = buffer_in(env->arena);

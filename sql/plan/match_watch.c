@@ -69,17 +69,13 @@ static uint32_t read_comparison(watcher *w, const expr *e, const expr **key, con
     return orders;
 }
 
-/* If `e` is an aggregate of the loop's rows, or NULL. */
+/* The call, if `e` is an aggregate of the loop's rows; or NULL. */
 static const aggregate_call *loop_aggregate(const watcher *w, const expr *e)
 {
     const plan_term *t = e->kind == EXPR_COLUMN ? match_term_of(w->clause, e->index) : NULL;
 
-    if (!t || t->term.kind != TERM_AGGREGATE || (t->call.filter && t->call.filter->is_volatile))
+    if (!t || t->term.kind != TERM_AGGREGATE || aggregate_is_volatile(&t->call))
         return NULL;
-    for (uint32_t i = 0; i < t->call.args.count; i++) {
-        if (t->call.args.items[i]->is_volatile)
-            return NULL;
-    }
     return t->term.anchor.variable == w->loop ||
                    (t->term.anchor.variable == MATCH_WHOLE && w->loop == 0)
                ? &t->call

@@ -177,7 +177,7 @@ static bool judge_trials(search *s, weir_error *err)
                                      count, &out, err))
             return false;
         for (uint32_t i = 0; i < count; i++)
-            tried[places[i]].met = !vector_is_null(out.columns, i) && out.columns->bools[i];
+            tried[places[i]].met = condition_is_met(out.columns, i);
     }
     return true;
 }

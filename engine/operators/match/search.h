@@ -105,6 +105,11 @@ static inline attempt *attempt_at(const search *s, const buffer *attempts, size_
     return (attempt *)(void *)(attempts->data + index * s->attempt_shape.size);
 }
 
+static inline bool condition_is_met(const vector *results, uint32_t row)
+{
+    return !vector_is_null(results, row) && results->bools[row];
+}
+
 /* The attempts with one first row, lying in a row. */
 typedef struct party {
     attempt *first;

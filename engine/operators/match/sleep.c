@@ -33,11 +33,6 @@ static attempt *copy_of(const search *s, const state_item *sleeper)
     return arena_copy(s->self->scratch, item_value(sleeper), s->attempt_shape.size);
 }
 
-static bool is_true(const vector *one)
-{
-    return !vector_is_null(one, 0) && one->bools[0];
-}
-
 static void extend(const search *s, attempt *a, uint32_t variable, int64_t end)
 {
     a->variable = variable;
@@ -149,17 +144,15 @@ static bool catch_up(const search *s, const lane *l, attempt *a, weir_error *err
     return true;
 }
 
-static state_item *sleeper_of(const search *s, const lane *l, uint32_t w, const state_item *watched)
+/* These two take a sleeper's item, or a watched one. */
+static str name_in(const state_item *item)
 {
-    str name = {item_key(watched).data + watched->key_size - NAME_BYTES, NAME_BYTES};
-
-    return list_find(s->table.store, sleepers_in(s, l->partition, s->config->watches.items[w].loop),
-                     name);
+    return (str){item_key(item).data + item->key_size - NAME_BYTES, NAME_BYTES};
 }
 
-static int64_t first_of(const state_item *sleeper)
+static int64_t first_of(const state_item *item)
 {
-    return ((const attempt *)item_value(sleeper))->first;
+    return sorted_int_value(name_in(item).data);
 }
 
 /* Removes the party with that first row, and adds it to `woken` if that is given. */
@@ -192,7 +185,7 @@ static void wake_by_key(const search *s, const lane *l, uint32_t w, str bound, a
         for (const state_item *item;
              (watch->orders >> order & 1) && (item = list_seek(store, watched, starts[order])) &&
              (order + 1 == COUNT_OF(starts) || str_compare(item_key(item), starts[order + 1]) < 0);)
-            wake(s, l, first_of(sleeper_of(s, l, w, item)), woken);
+            wake(s, l, first_of(item), woken);
     }
 }
 
@@ -208,22 +201,24 @@ static bool holds_for(search *s, const lane *l, const match_formula *terms,
     bool holds = terms_accumulate(s, &trial, 1, &unused) &&
                  terms_evaluate(s, terms, &trial, 1, &results, &unused);
     for (uint32_t i = 0; holds && i < results.width; i++)
-        holds = is_true(&results.columns[i]);
+        holds = condition_is_met(&results.columns[i], 0);
     return holds;
 }
 
 /* Wakes the first and the last to enter the loop, until the row merely adds to both. */
 static bool wake_at_ends(search *s, const lane *l, uint32_t w, attempt_list *woken, weir_error *err)
 {
+    const match_watch *watch = &s->config->watches.items[w];
+    const state_store *store = s->table.store;
     const state_list *watched = watched_by(s, l->partition, w);
 
     for (uint32_t end = 0; end < 2 && watched->count;) {
-        state_item *sleeper =
-            sleeper_of(s, l, w, (end ? list_last : list_first)(s->table.store, watched));
+        str name = name_in((end ? list_last : list_first)(store, watched));
+        state_item *sleeper = list_find(store, sleepers_in(s, l->partition, watch->loop), name);
 
         if (!catch_up(s, l, item_value(sleeper), err))
             return false;
-        if (holds_for(s, l, &s->config->watches.items[w].ends, sleeper))
+        if (holds_for(s, l, &watch->ends, sleeper))
             end++;
         else
             wake(s, l, first_of(sleeper), woken);
@@ -244,7 +239,7 @@ static void keep_watch(search *s, const lane *l, uint32_t w, attempt_list *woken
     extend(s, trial, watch->variable, l->offered + 1);
     if (terms_evaluate(s, &watch->test, &(subject){l, trial}, 1, &test, &unused)) {
         vector *gate = &test.columns[0], *bound = &test.columns[test.width - 1];
-        bool may_hold = is_true(gate) && !vector_is_null(bound, 0);
+        bool may_hold = condition_is_met(gate, 0) && !vector_is_null(bound, 0);
 
         if (may_hold && watch->orders &&
             !(bound->type->layout == LAYOUT_REAL && isnan(bound->reals[0]))) {

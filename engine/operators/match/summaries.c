@@ -118,11 +118,7 @@ static bool can_merge(const aggregate_call *call)
  * argument from the first row alone, as PERCENTILE does. */
 static bool can_slide(const aggregate_call *call)
 {
-    for (uint32_t i = 0; i < call->args.count; i++) {
-        if (call->args.items[i]->is_volatile)
-            return false;
-    }
-    return call->class->any_order && !(call->filter && call->filter->is_volatile) &&
+    return call->class->any_order && !aggregate_is_volatile(call) &&
            (call->args.count < 2 || call->args.items[1]->kind == EXPR_CONSTANT);
 }
 

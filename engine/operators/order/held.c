@@ -61,7 +61,7 @@ static void add_run(const held *h, const state_list *queue, released *due)
 void held_init(held *h, op *self, const order_config *config, held_taker *take)
 {
     *h = (held){self, config, take};
-    shape_add(&h->shape, self->arena, sizeof(state_list), (state_member[]){{MEMBER_LIST}, {0}});
+    shape_add_lists(&h->shape, self->arena, 1);
     table_init(&h->table, op_store(self), &h->shape);
     h->table.never_expires = true;
 }

@@ -324,8 +324,7 @@ static bool running_open(op *self, weir_error *err)
     held_init(&s->held, self, &config->order, take_due);
     shape_add(&s->shape, self->arena, sizeof(partition),
               (state_member[]){{MEMBER_LIST, offsetof(partition, frame)}, {0}});
-    for (uint32_t k = 0; k < config->positionals.count; k++)
-        shape_add(&s->shape, self->arena, sizeof(state_list), (state_member[]){{MEMBER_LIST}, {0}});
+    shape_add_lists(&s->shape, self->arena, config->positionals.count);
     aggregator_init(&s->aggregator, config->aggregates, &s->shape, op_store(self), &self->eval);
     table_init(&s->table, op_store(self), &s->shape);
     timers_init(&s->forgetting, op_store(self));

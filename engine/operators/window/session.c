@@ -71,8 +71,7 @@ static bool session_open(op *self, weir_error *err)
     if (s->aggregates)
         group_table_init(&s->groups, self, &config_of(self)->group);
     else
-        shape_add(&s->groups.shape, self->arena, sizeof(state_list),
-                  (state_member[]){{MEMBER_LIST}, {0}});
+        shape_add_lists(&s->groups.shape, self->arena, 1);
     s->extent_at = shape_add(&s->groups.shape, self->arena, sizeof(extent), NULL);
     shape_add(&s->shape, self->arena, sizeof(state_list),
               (state_member[]){{MEMBER_LIST, .items = &s->groups.shape}, {0}});
