@@ -5,6 +5,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "packed numbers are stored as they lie");
 
 enum { TAG_NULL, TAG_PRESENT, TAG_LONG = 255, LONGEST_SHORT = TAG_LONG - 2 };
+enum { LEAST_TIGHT_BYTES = 3 };
 
 /* Each of the three steps is written once, for one value. A column's loop passes its layout as a
  * constant, so that the switch is compiled away; nested values pass theirs as it comes. */
@@ -88,6 +89,17 @@ static ALWAYS_INLINE const char *read_bytes(const char *in, void *out, size_t si
     return in + size;
 }
 
+/* `in` is past the tag, which is the size. See write_tight. */
+static ALWAYS_INLINE const char *read_tight(const char *in, uint32_t size, int64_t *value)
+{
+    uint32_t low, high, skip = size - LEAST_TIGHT_BYTES;
+
+    memcpy(&low, in - 1, 4);
+    memcpy(&high, in - 1 + skip, 4);
+    *value = (int64_t)((low | (uint64_t)high << 8 * skip) << 8 * (7 - size)) >> 8 * (8 - size);
+    return in + size;
+}
+
 static ALWAYS_INLINE const char *read_value(layout l, const char *in, vector *v, uint32_t row,
                                             arena *a)
 {
@@ -100,7 +112,9 @@ static ALWAYS_INLINE const char *read_value(layout l, const char *in, vector *v,
     }
     switch (l) {
     case LAYOUT_BOOL: v->bools[row] = tag - 1; return in;
-    case LAYOUT_INT: return read_bytes(in, &v->ints[row], 8);
+    case LAYOUT_INT:
+        return tag == TAG_PRESENT ? read_bytes(in, &v->ints[row], 8)
+                                  : read_tight(in, tag, &v->ints[row]);
     case LAYOUT_REAL: return read_bytes(in, &v->reals[row], 8);
     case LAYOUT_WIDE: return read_bytes(in, &v->wides[row], 16);
     case LAYOUT_STR: break;
@@ -145,13 +159,49 @@ static ALWAYS_INLINE void read_column(layout l, vector *v, const char **places, 
         places[i] = read_value(l, places[i], v, i, a);
 }
 
-size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, arena *a)
+/* The bytes that hold it with its sign. */
+static ALWAYS_INLINE uint32_t tight_size(int64_t value)
+{
+    uint64_t magnitude = (uint64_t)(value ^ value >> 63) | 1U << (8 * LEAST_TIGHT_BYTES - 2);
+    return (uint32_t)(64 - __builtin_clzll(magnitude)) / 8 + 1;
+}
+
+static void measure_tight(vector v, uint32_t count, size_t *sizes)
+{
+    for (uint32_t i = 0; i < count; i++)
+        sizes[i] += vector_is_null(&v, i) ? 1 : 1 + tight_size(v.ints[i]);
+}
+
+/* Tag and value are stored as two halves of a word, which overlap unless the value fills it. So the
+ * size, which is hard to predict, takes no branch. */
+static void write_tight(vector v, uint32_t count, char **places)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t size = vector_is_null(&v, i) ? 8 : tight_size(v.ints[i]);
+        uint32_t skip = size - LEAST_TIGHT_BYTES;
+        char *out = places[i];
+
+        if (size == 8) {
+            places[i] = write_value(LAYOUT_INT, out, &v, i);
+            continue;
+        }
+        uint64_t word = (uint64_t)v.ints[i] << 8 | size;
+        memcpy(out, &(uint32_t){(uint32_t)word}, 4);
+        memcpy(out + skip, &(uint32_t){(uint32_t)(word >> 8 * skip)}, 4);
+        places[i] = out + 1 + size;
+    }
+}
+
+size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, pack_form form,
+                     arena *a)
 {
     size_t *sizes = arena_zalloc(a, count * sizeof *sizes);
 
     for (uint32_t k = 0; k < width; k++) {
         layout l = columns[k].type->layout;
-        if (l == LAYOUT_INT)
+        if (l == LAYOUT_INT && form == PACK_TIGHT)
+            measure_tight(columns[k], count, sizes);
+        else if (l == LAYOUT_INT)
             measure_column(LAYOUT_INT, columns[k], count, sizes);
         else if (l == LAYOUT_STR)
             measure_column(LAYOUT_STR, columns[k], count, sizes);
@@ -161,11 +211,14 @@ size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, aren
     return sizes;
 }
 
-void rows_write(const vector *columns, uint32_t width, uint32_t count, char **places)
+void rows_write(const vector *columns, uint32_t width, uint32_t count, pack_form form,
+                char **places)
 {
     for (uint32_t k = 0; k < width; k++) {
         layout l = columns[k].type->layout;
-        if (l == LAYOUT_INT)
+        if (l == LAYOUT_INT && form == PACK_TIGHT)
+            write_tight(columns[k], count, places);
+        else if (l == LAYOUT_INT)
             write_column(LAYOUT_INT, columns[k], count, places);
         else if (l == LAYOUT_STR)
             write_column(LAYOUT_STR, columns[k], count, places);
@@ -176,7 +229,7 @@ void rows_write(const vector *columns, uint32_t width, uint32_t count, char **pl
 
 str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a)
 {
-    const size_t *sizes = rows_measure(columns, width, count, a);
+    const size_t *sizes = rows_measure(columns, width, count, PACK_PLAIN, a);
     str *packed = ARENA_ARRAY(a, str, count);
     char **places = ARENA_ARRAY(a, char *, count);
     size_t total = 0;
@@ -188,7 +241,7 @@ str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a)
         packed[i] = (str){places[i] = out, sizes[i]};
         out += sizes[i];
     }
-    rows_write(columns, width, count, places);
+    rows_write(columns, width, count, PACK_PLAIN, places);
     return packed;
 }
 

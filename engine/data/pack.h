@@ -19,10 +19,16 @@
 
 str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a);
 
+/* Tight rows are for keeping in bulk, and are never compared. There an INT column's value takes 3
+ * to 7 bytes if it can, and its tag is their count. */
+typedef enum pack_form { PACK_PLAIN, PACK_TIGHT } pack_form;
+
 /* The two halves of rows_pack, for packing straight into state. The second moves each place past
  * what it writes there. */
-size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, arena *a);
-void rows_write(const vector *columns, uint32_t width, uint32_t count, char **places);
+size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, pack_form form,
+                     arena *a);
+void rows_write(const vector *columns, uint32_t width, uint32_t count, pack_form form,
+                char **places);
 
 /* Makes a column for each field of a ROW type, and moves each place past its row. Strings point
  * into the packed bytes. */

@@ -33,7 +33,8 @@ static void append_rows(const join_probe *p, selection rows)
     batch stored;
 
     batch_gather(&stored, scratch, &p->kept, rows);
-    const size_t *sizes = rows_measure(stored.columns, stored.width, rows.count, scratch);
+    const size_t *sizes =
+        rows_measure(stored.columns, stored.width, rows.count, PACK_TIGHT, scratch);
     for (uint32_t i = 0; i < rows.count; i++) {
         uint32_t row = selection_at(rows, i);
         state_list *list = probe_list(p, row, p->port);
@@ -53,7 +54,7 @@ static void append_rows(const join_probe *p, selection rows)
         if (counts)
             p->items[row] = item;
     }
-    rows_write(stored.columns, stored.width, rows.count, places);
+    rows_write(stored.columns, stored.width, rows.count, PACK_TIGHT, places);
 }
 
 static str sub_key_of(const join_probe *p, uint32_t row, str packed)

@@ -36,7 +36,8 @@ state_item **arrivals_keep(op *self, const arrivals *a, const int64_t *times, si
     batch stored;
 
     batch_gather(&stored, scratch, &a->kept, a->rows);
-    const size_t *sizes = rows_measure(stored.columns, stored.width, stored.count, scratch);
+    const size_t *sizes =
+        rows_measure(stored.columns, stored.width, stored.count, PACK_PLAIN, scratch);
     for (uint32_t i = 0; i < stored.count; i++) {
         uint32_t row = selection_at(a->rows, i);
         state_list *list = &((timeline *)a->entries[row])->rows[a->port];
@@ -48,7 +49,7 @@ state_item **arrivals_keep(op *self, const arrivals *a, const int64_t *times, si
         items[row] = list_insert(store, list, key, header + sizes[i]);
         places[i] = (char *)memset(item_value(items[row]), 0, header) + header;
     }
-    rows_write(stored.columns, stored.width, stored.count, places);
+    rows_write(stored.columns, stored.width, stored.count, PACK_PLAIN, places);
     return items;
 }
 

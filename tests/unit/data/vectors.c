@@ -84,6 +84,36 @@ TEST(packed_rows_unpack_to_the_same_values)
         assert_rows(&unpacked[t], 0, &columns[t], selection_all(ROWS));
 }
 
+/* Neighbours lie hard against each other, so a store that is too wide would show. */
+TEST(tight_numbers_unpack_to_the_same_values_from_the_fewest_bytes)
+{
+    enum { COUNT = 4 * 63 + 1 };
+    field only = {"", type_plain(TYPE_BIGINT)};
+    char *places[COUNT];
+    const char *starts[COUNT];
+    vector numbers, unpacked;
+
+    vector_init(&numbers, test_arena(), only.type, COUNT);
+    for (size_t bits = 1; bits <= 63; bits++) {
+        int64_t highest = INT64_MAX >> (63 - bits), *four = &numbers.ints[4 * (bits - 1)];
+
+        memcpy(four, (int64_t[]){highest, ~highest, highest / 2 + 1, ~(highest / 2 + 1)},
+               4 * sizeof *four);
+    }
+    vector_set_null(&numbers, test_arena(), COUNT - 1);
+    const size_t *sizes = rows_measure(&numbers, 1, COUNT, PACK_TIGHT, test_arena());
+    char *out = arena_alloc(test_arena(), (size_t)COUNT * 9);
+    for (uint32_t i = COUNT; i-- > 0; out += sizes[i]) {
+        ck_assert_uint_eq(sizes[i], i == COUNT - 1 ? 1 : 1 + MAX((i / 4 + 1) / 8 + 1, 3U));
+        starts[i] = places[i] = out;
+    }
+    rows_write(&numbers, 1, COUNT, PACK_TIGHT, places);
+    rows_unpack(starts, COUNT, type_row(test_arena(), &only, 1), &unpacked, test_arena());
+    assert_rows(&unpacked, 0, &numbers, selection_all(COUNT));
+    for (uint32_t i = 0; i < COUNT; i++)
+        ck_assert_ptr_eq(starts[i], places[i]);
+}
+
 TEST(bytes_hashes_and_sort_keys_agree_with_comparison)
 {
     for (uint32_t t = 0; t < SAMPLE_TYPES; t++) {
