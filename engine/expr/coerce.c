@@ -107,6 +107,28 @@ const expr *expr_uncast(const expr *e)
     return e;
 }
 
+static bool has_room_for(const data_type *to, const data_type *from)
+{
+    if (type_is_integer(from) && type_is_approximate(to))
+        return from->id <= (to->id == TYPE_FLOAT ? TYPE_SMALLINT : TYPE_INT);
+    if (type_is_approximate(from) || type_is_integer(to))
+        return type_is_numeric(from) && type_is_numeric(to) && from->id <= to->id;
+    if (type_is_numeric(from) && to->id == TYPE_DECIMAL)
+        return from->scale <= to->scale &&
+               from->precision - from->scale <= to->precision - to->scale;
+    return from->precision <= to->precision &&
+           (type_is_text(from)     ? to->id == TYPE_VARCHAR
+            : type_is_binary(from) ? to->id == TYPE_VARBINARY
+                                   : type_is_timestamp(from) && to->id == from->id);
+}
+
+const expr *expr_unwiden(const expr *e)
+{
+    while (expr_is_call(e, "CAST") && has_room_for(e->type, expr_arg(e, 0)->type))
+        e = expr_arg(e, 0);
+    return e;
+}
+
 bool expr_unify(const expr_env *env, const expr **items, uint32_t count, const char *what,
                 const data_type **common, weir_error *err)
 {

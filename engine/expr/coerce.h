@@ -17,6 +17,8 @@ MUST_CHECK bool expr_try_cast(const expr_env *env, const expr *e, const data_typ
                               const expr **out, weir_error *err);
 /* Looks through the casts that keep a number, but for the rounding of a FLOAT. */
 const expr *expr_uncast(const expr *e);
+/* Looks through the casts that keep any two values apart. */
+const expr *expr_unwiden(const expr *e);
 
 /* Casts the items, in place, to their common type, and returns that type. `what` names the
  * construct in the error when there is none. Strings are not padded. */

@@ -1,4 +1,5 @@
 /* Filters and computed columns. A filter and the computing above it become one operator. */
+#include "engine/expr/coerce.h"
 #include "engine/functions/function.h"
 #include "engine/operators/stateless.h"
 #include "sql/plan/correlation.h"
@@ -199,6 +200,19 @@ plan *plan_uncompute(planner *p, plan *node, const expr **e)
     if (e)
         *e = plan_inline(p, *e, ((plan_map *)node)->columns, ((plan_map *)node)->exprs);
     return plan_input(node, 0);
+}
+
+column_set plan_with_widened(planner *p, const plan *node, column_set columns)
+{
+    const plan_map *map = (const plan_map *)node;
+
+    for (uint32_t i = 0; node->class == &map_class && i < map->columns.count; i++) {
+        const expr *narrow = expr_unwiden(map->exprs.items[i]);
+
+        if (narrow->kind == EXPR_COLUMN && columns_have(columns, map->columns.items[i]))
+            columns = columns_with(p->arena, columns, narrow->index);
+    }
+    return columns;
 }
 
 expr_list plan_lift_filters(planner *p, plan **node, expr_list after)

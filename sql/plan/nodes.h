@@ -15,6 +15,9 @@ column_id plan_compute_anew(planner *p, plan **node, const expr *e, const char *
  * NULL. Otherwise returns the node. */
 plan *plan_uncompute(planner *p, plan *node, const expr **e);
 
+/* The columns, and each that the node merely widens into one of them. */
+column_set plan_with_widened(planner *p, const plan *node, column_set columns);
+
 /* Takes out the filters at the top of a plan, among its computed columns. Returns their conditions,
  * the lowest first, and then those `after`. */
 expr_list plan_lift_filters(planner *p, plan **node, expr_list after);

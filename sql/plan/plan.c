@@ -240,6 +240,7 @@ bool plan_is_upsert_key(planner *p, const plan *node, column_set columns)
         return false;
     if (!node->traits.updates || (!class->routes_by && class->is_key != plan_is_input_key))
         return true;
+    columns = plan_with_widened(p, node, columns);
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         const plan *input = plan_input(node, i);
         bool stays = !class->routes_by || !input->traits.updates ||
@@ -253,5 +254,5 @@ bool plan_is_upsert_key(planner *p, const plan *node, column_set columns)
 
 bool plan_is_input_key(planner *p, const plan *node, column_set columns)
 {
-    return plan_is_key(p, plan_input(node, 0), columns);
+    return plan_is_key(p, plan_input(node, 0), plan_with_widened(p, node, columns));
 }

@@ -217,6 +217,47 @@ def test_an_upsert_sink_ends_with_each_keys_row(weir, seed):
     assert Counter(filter(None, by_key.values())) == ask_sqlite(rows, query)
 
 
+@pytest.mark.parametrize(
+    ("narrow", "wide", "too_narrow"),
+    [
+        ("INT", "BIGINT", "SMALLINT"),
+        ("INT", "DOUBLE", "FLOAT"),
+        ("BIGINT", "DECIMAL(19, 0)", "DOUBLE"),
+        ("DECIMAL(5, 1)", "DECIMAL(6, 2)", "DECIMAL(6, 0)"),
+        ("DECIMAL(5, 1)", "DECIMAL(6, 1)", "DECIMAL(5, 2)"),
+        ("FLOAT", "DOUBLE", "BIGINT"),
+        ("CHAR(5)", "STRING", "VARCHAR(4)"),
+        ("VARCHAR(5)", "VARCHAR(6)", "CHAR(6)"),
+        ("TIMESTAMP(3)", "TIMESTAMP(6)", "TIMESTAMP_LTZ(6)"),
+    ],
+)
+def test_a_key_stays_one_through_a_cast_that_merges_no_values(weir, narrow, wide, too_narrow):
+    for to in wide, too_narrow:
+        script = f"""CREATE TABLE s (k {narrow}) WITH ('connector' = 'datagen');
+            CREATE TABLE t (k {to} PRIMARY KEY NOT ENFORCED, n BIGINT) WITH ('connector' = 'print');
+            EXPLAIN INSERT INTO t SELECT CAST(k AS {to}), COUNT(*) FROM s GROUP BY k"""
+        done = weir("run", "-e", script)
+        assert done.returncode == 0, done.stderr
+        assert ("materialize" in done.stdout) == (to == too_narrow)
+
+
+@pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL"])
+@pytest.mark.parametrize("key", ["a.x, a.y", "b.x, b.y", "a.y, a.x", "a.x, b.y", "a.x", "a.x, a.z"])
+def test_a_partition_of_a_joins_rows_meets_in_one_copy(weir, kind, key):
+    """Some lie there already. Padded rows have the same NULLs whichever copy made them."""
+    chance = random.Random(kind + key)
+    rows = [
+        {"name": chance.choice("ab"), "z": chance.randrange(3)}
+        | {c: chance.randrange(8) for c in "xy"}
+        for _ in range(120)
+    ]
+    events = [{"op": "c", "before": None, "after": row} for row in rows]
+    query = f"SELECT {key}, COUNT(*) FROM a {kind} JOIN b ON a.x = b.x AND a.y = b.y GROUP BY {key}"
+    settings = as_flags(["parallelism.default=3", "weir.drill.rows=50"])
+
+    assert fold(weir, settings, declare(weir, chance, events) + query) == ask_sqlite(rows, query)
+
+
 @pytest.mark.parametrize("parallelism", [1, 2])
 def test_a_padded_row_is_retracted_after_a_restore(weir, parallelism):
     """The other side ends before the row comes, and a restored join has yet to hear that."""
