@@ -102,6 +102,7 @@ static bool blackhole_push(op *self, uint32_t port, const batch *in, weir_error 
     return true;
 }
 
-static const op_class op_blackhole = {"blackhole", .push = blackhole_push};
+static const op_class op_blackhole = {"blackhole", .push = blackhole_push,
+                                      .before = BEFORE_IGNORED};
 
 const sink_class blackhole_sink = {blackhole_plan, &op_blackhole};

@@ -139,18 +139,25 @@ static const uint8_t *delete_unreplaced(const batch *in, slot_list key, arena *a
 
 static bool upsert_push(op *self, uint32_t port, const batch *in, weir_error *err)
 {
-    const changelog_config *config = self->config;
     uint32_t *index = ARENA_ARRAY(self->scratch, uint32_t, in->count), count = 0;
-    batch changes = *in, out;
+    batch out;
 
-    if (config->loses_replacements && in->kinds)
-        changes.kinds = delete_unreplaced(in, config->key, self->scratch);
     for (uint32_t i = 0; i < in->count; i++) {
         index[count] = i;
-        count += batch_kind(&changes, i) != CHANGE_UPDATE_BEFORE;
+        count += batch_kind(in, i) != CHANGE_UPDATE_BEFORE;
     }
-    batch_gather(&out, self->scratch, &changes, (selection){index, count});
+    batch_gather(&out, self->scratch, in, (selection){index, count});
     return op_emit(self, &out, err);
+}
+
+static bool upsert_or_delete_push(op *self, uint32_t port, const batch *in, weir_error *err)
+{
+    const changelog_config *config = self->config;
+    batch changes = *in;
+
+    if (in->kinds)
+        changes.kinds = delete_unreplaced(in, config->key, self->scratch);
+    return upsert_push(self, port, &changes, err);
 }
 
 /* A key's rows, twice over: to find the newest, and to find one that is retracted. */
@@ -229,6 +236,7 @@ const op_class op_settle = {"settle", sizeof(changelog_state), settle_open, .pus
                             .watermark = settle_watermark};
 const op_class op_normalize = {"normalize", sizeof(changelog_state), normalize_open,
                                .push = normalize_push};
-const op_class op_upsert = {"upsert", .push = upsert_push};
+const op_class op_upsert = {"upsert", .push = upsert_push, .before = BEFORE_IGNORED};
+const op_class op_upsert_or_delete = {"upsert", .push = upsert_or_delete_push};
 const op_class op_materialize = {"materialize", sizeof(changelog_state), materialize_open,
                                  .push = materialize_push};

@@ -51,4 +51,4 @@ static bool enforce_push(op *self, uint32_t port, const batch *in, weir_error *e
     return op_emit(self, &out, err);
 }
 
-const op_class op_enforce = {"enforce", .push = enforce_push};
+const op_class op_enforce = {"enforce", .push = enforce_push, .before = BEFORE_PASSED};

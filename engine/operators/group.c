@@ -78,7 +78,7 @@ static bool emit_changes(op *self, const vector *keys, const history *h, weir_er
         kinds[count] = is ? CHANGE_UPDATE_BEFORE : CHANGE_DELETE;
         versions[count] = h->from[i];
         rows[count] = h->rows[i];
-        count += was && changed;
+        count += was && changed && !(is && self->omits_before);
         kinds[count] = was ? CHANGE_UPDATE_AFTER : CHANGE_INSERT;
         versions[count] = h->to[i];
         rows[count] = h->rows[i];

@@ -12,6 +12,15 @@ static bool calc_push(op *self, uint32_t port, const batch *in, weir_error *err)
                                op_emit(self, &out, err));
 }
 
+static bool calc_repeats(const void *config, uint32_t *port, uint32_t *slot)
+{
+    const expr *output = ((const calc_config *)config)->outputs.items[*slot];
+
+    *port = 0;
+    *slot = output->index;
+    return output->kind == EXPR_COLUMN;
+}
+
 static bool expand_push(op *self, uint32_t port, const batch *in, weir_error *err)
 {
     const expand_config *variants = self->config;
@@ -52,7 +61,8 @@ static bool values_run(op *self, weir_error *err)
     return op_emit(self, &out, err);
 }
 
-const op_class op_calc = {"calc", .push = calc_push};
+const op_class op_calc = {"calc", .push = calc_push, .repeats = calc_repeats,
+                          .before = BEFORE_PASSED};
 const op_class op_expand = {"expand", .push = expand_push};
-const op_class op_union = {"union", .push = union_push};
+const op_class op_union = {"union", .push = union_push, .before = BEFORE_PASSED};
 const op_class op_values = {"values", .run = values_run};

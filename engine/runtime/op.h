@@ -13,6 +13,13 @@
 typedef struct op op;
 typedef struct state_store state_store;
 
+/* What an operator does with the -U that comes before each +U. */
+typedef enum before_use {
+    BEFORE_NEEDED,
+    BEFORE_PASSED, /* it treats each row by itself, so its consumers decide */
+    BEFORE_IGNORED,
+} before_use;
+
 typedef struct op_class {
     const char *name;
     size_t state_size; /* of the cleared memory at op.state */
@@ -51,6 +58,10 @@ typedef struct op_class {
 
     /* Makes op.shared before any copy opens, anew for each attempt, whose arena this is. */
     void *(*share)(const void *config, arena *a);
+    /* Whether an output column repeats an input's column in every row. If so, sets the port and
+     * turns the slot into that input's. Rows that already lie by a key then need no exchange. */
+    bool (*repeats)(const void *config, uint32_t *port, uint32_t *slot);
+    before_use before;
     bool saves_in_savepoints; /* for a sink that can tell another job's bytes from its own */
     /* It makes marks, or takes a row's mark to say that all earlier rows have come. In a job with
      * such an operator, no mark runs ahead of any other way that rows may take. */
@@ -102,6 +113,7 @@ struct op {
     void *shared; /* what `share` made for all copies */
     uint32_t copy, copies;
     uint32_t batch_rows; /* the most in a batch */
+    bool omits_before;   /* no consumer has a use for a -U, so it need not emit any */
 
     arena *arena; /* freed after `close` */
     arena *scratch;

@@ -42,6 +42,35 @@ static uint32_t copies_for(const builder *b, const graph_node *node)
     return node->max_copies ? MIN(copies, node->max_copies) : copies;
 }
 
+/* Whether an earlier exchange has put the node's rows where one by its `keys` would put them. */
+static bool lies_by(const builder *b, const graph_node *node, slot_list keys)
+{
+    slot_list before = {ARENA_ARRAY(b->arena, uint32_t, keys.count), keys.count};
+    uint32_t port = 0;
+
+    for (uint32_t k = 0; k < keys.count; k++) {
+        uint32_t slot = keys.items[k], earlier = port;
+
+        if (!node->class->repeats || !node->class->repeats(node->config, &port, &slot) ||
+            (k && port != earlier))
+            return false;
+        before.items[k] = slot;
+    }
+    const graph_edge *edge = &node->inputs.items[port];
+    if (edge->route == ROUTE_HASH)
+        return edge->keys.count == before.count &&
+               memcmp(edge->keys.items, before.items, before.count * sizeof *before.items) == 0;
+    return edge->route == ROUTE_FORWARD && !edge->aside &&
+           place_of(b, edge->from)->copies == place_of(b, node)->copies &&
+           lies_by(b, edge->from, before);
+}
+
+static bool keeps_rows_in_place(const builder *b, const graph_edge *edge)
+{
+    return edge->route == ROUTE_FORWARD || edge->route == ROUTE_RESCALE ||
+           (edge->route == ROUTE_HASH && !edge->aside && lies_by(b, edge->from, edge->keys));
+}
+
 /* A node joins the stage of its inputs if they share one and no row has to change copies. */
 static chain *stage_to_join(const builder *b, const graph_node *node, uint32_t copies)
 {
@@ -51,7 +80,7 @@ static chain *stage_to_join(const builder *b, const graph_node *node, uint32_t c
         const graph_edge *edge = &node->inputs.items[i];
         const placement *from = place_of(b, edge->from);
         if ((stage && from->chains != stage) || from->copies != copies ||
-            (copies > 1 && edge->route != ROUTE_FORWARD && edge->route != ROUTE_RESCALE))
+            (copies > 1 && !keeps_rows_in_place(b, edge)))
             return NULL;
         stage = from->chains;
     }
@@ -112,6 +141,7 @@ static void add_ops(builder *b, const graph_node *node, void *shared)
                              .copy = i,
                              .copies = place->copies,
                              .batch_rows = b->graph->batch_rows,
+                             .omits_before = !place->owes_before,
                              .task = &c->task,
                              .ttl_ms = node->ttl_ms,
                              .mark = WATERMARK_NONE,
@@ -233,6 +263,19 @@ static void introduce_peers(builder *b, const graph_node *node, const graph_node
     }
 }
 
+/* From the sinks upwards. */
+static void find_who_owes_before(const builder *b)
+{
+    for (uint32_t id = b->graph->nodes.count; id-- > 0;) {
+        const graph_node *node = b->graph->nodes.items[id];
+        before_use use = node->class->before;
+
+        for (uint32_t i = 0; i < node->inputs.count; i++)
+            place_of(b, node->inputs.items[i].from)->owes_before |=
+                use == BEFORE_NEEDED || (use == BEFORE_PASSED && place_of(b, node)->owes_before);
+    }
+}
+
 bool wiring_init(wiring *w, arena *a, runtime *r, const graph *g, uint32_t parallelism,
                  weir_error *err)
 {
@@ -245,6 +288,7 @@ bool wiring_init(wiring *w, arena *a, runtime *r, const graph *g, uint32_t paral
     }
     b.first_worker = runtime_claim(r, b.lanes);
     *w = (wiring){arena_zalloc(a, g->nodes.count * sizeof(placement))};
+    find_who_owes_before(&b);
     for (uint32_t i = 0; i < g->nodes.count; i++) {
         if (!add_node(&b, nodes[i], err))
             return false;

@@ -9,6 +9,7 @@ typedef struct placement {
     uint32_t copies;
     chain *chains;            /* of its stage, one for each copy */
     const graph_node *origin; /* the one source copy behind all its rows, if there is just one */
+    bool owes_before;         /* some consumer needs each -U */
     uint32_t component;       /* the same for all nodes that are connected */
 } placement;
 

@@ -81,9 +81,12 @@ static void connect_by_key(planner *p, const plan_sink *writer, stream in, step 
         step_input(sink_step, in, unique ? ROUTE_FORWARD : ROUTE_HASH, key);
         return;
     }
-    changelog_config config = {writer->row, slots,
-                               unique && loses_replacements(plan_input(&writer->base, 0))};
-    step *s = step_new(p, &writer->base, materializes ? &op_materialize : &op_upsert);
+    changelog_config config = {writer->row, slots};
+    bool deletes = unique && loses_replacements(plan_input(&writer->base, 0));
+    step *s = step_new(p, &writer->base,
+                       materializes ? &op_materialize
+                       : deletes    ? &op_upsert_or_delete
+                                    : &op_upsert);
     step_input(s, in, ROUTE_HASH, key);
     step_text(s, "by ");
     step_columns(s, key);

@@ -128,6 +128,18 @@ def test_a_finished_job_adds_nothing(weir):
     assert "all its input was read before" in again.stderr
 
 
+def test_a_leader_is_retracted_whole_though_its_first_sink_took_no_retractions(weir):
+    leaders = """SELECT k, id FROM
+        (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY id / 2 DESC) AS place FROM events)
+        WHERE place = 1;"""
+    run_first_half(weir, f"{PRINT.replace('print', 'blackhole')} INSERT INTO shown {leaders}")
+    printing = f"{PRINT} INSERT INTO shown {leaders}"
+    resumed = output(resume(weir, printing)).splitlines()
+    whole = output(weir("run", "-e", events() + printing)).splitlines()
+    assert resumed[0].startswith("-U")
+    assert resumed == whole[-len(resumed) :]
+
+
 def test_an_edit_keeps_the_state_whose_meaning_is_unchanged(weir):
     before = run_first_half(weir, SUMS)
     edited = f"""{PRINT} CREATE TABLE other (s STRING, n BIGINT) WITH ('connector' = 'blackhole');

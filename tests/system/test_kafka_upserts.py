@@ -66,6 +66,34 @@ def test_updates_are_written_as_records_and_deletes_as_tombstones(weir, broker):
     assert topic.read("%k %s") == ["7 1", "7 2", "7 NULL"]
 
 
+def ranked(columns, partition, order, places):
+    numbered = f"SELECT *, ROW_NUMBER() OVER ({partition} ORDER BY {order}) AS place FROM s"
+    return f"SELECT {columns} FROM ({numbered}) WHERE place <= {places}"
+
+
+@pytest.mark.parametrize("flags", [(), STATE])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT k, MAX(n) FROM s GROUP BY k",
+        ranked("k, n", "PARTITION BY k", "n % 7 DESC", 1),
+        ranked("k, n / 20", "PARTITION BY k", "p DESC", 1),
+        ranked("place, n", "", "n % 7 DESC", 3),
+    ],
+)
+def test_the_records_are_the_changelog_without_its_old_rows(weir, broker, query, flags):
+    """The key stays a key though the sink's is wider, so no tombstone comes between them."""
+    source, topic = Topic(broker), Topic(broker)
+    source.number(range(60))
+    sql = source.table("s", "n BIGINT, k AS CAST(n % 4 AS INT), p AS PROCTIME()", WHOLE)
+    changelog = select(weir, f"{sql} {query};")
+    expected = [line.removeprefix("+U,") for line in changelog if not line.startswith("-U")]
+    sink = topic.table("t", "k BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT", UPSERT, CSV)
+    select(weir, f"{sql} {sink} INSERT INTO t {query};", *flags)
+    assert len(expected) < len(changelog)
+    assert topic.read("%k,%s") == expected
+
+
 @pytest.mark.parametrize("batch_size", [1, 1024])
 def test_a_row_that_an_update_takes_out_of_a_join_is_deleted(weir, broker, batch_size):
     source, topic = Topic(broker), Topic(broker)

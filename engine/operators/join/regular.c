@@ -381,5 +381,23 @@ static bool join_push(op *self, uint32_t port, const batch *in, weir_error *err)
     return true;
 }
 
-const op_class op_join = {"join", sizeof(join_rows), join_rows_open, .push = join_push,
-                          .alarm = join_rows_expire};
+/* A side's columns are NULL in the other side's padded rows. */
+static bool join_repeats(const void *config, uint32_t *port, uint32_t *slot)
+{
+    const regular_join_config *regular = config;
+    const join_side *sides = regular->join.sides;
+    const expr *output = regular->join.outputs.items[*slot];
+
+    *port = output->index >= sides[0].kept.count;
+    if (output->kind != EXPR_COLUMN || sides[!*port].outer || (*port && regular->existence))
+        return false;
+    *slot = sides[*port].kept.items[output->index - *port * sides[0].kept.count];
+    return true;
+}
+
+const op_class op_join = {"join",
+                          sizeof(join_rows),
+                          join_rows_open,
+                          .push = join_push,
+                          .alarm = join_rows_expire,
+                          .repeats = join_repeats};

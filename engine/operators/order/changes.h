@@ -25,7 +25,8 @@ changes changes_begin(op *self, const data_type *row, bool numbered);
 /* The row must stay as it is until it is emitted. */
 static inline void changes_add(changes *c, change_kind kind, const char *row, int64_t number)
 {
-    LIST_PUSH(c->self->scratch, c->pending, (change){row, number, c->mark, kind});
+    if (kind != CHANGE_UPDATE_BEFORE || !c->self->omits_before)
+        LIST_PUSH(c->self->scratch, c->pending, (change){row, number, c->mark, kind});
 }
 
 MUST_CHECK bool changes_emit(changes *c, weir_error *err);

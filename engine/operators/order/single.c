@@ -11,7 +11,7 @@ typedef struct single_state {
 } single_state;
 
 typedef struct leader {
-    state_blob bytes; /* the sort key, then the packed row */
+    state_blob bytes; /* the sort key, then the packed row if it can be needed */
     uint32_t key_size;
     bool exists;
 } leader;
@@ -33,6 +33,23 @@ static void **find_entries(op *self, const batch *in, uint8_t *added)
     return entries;
 }
 
+static bool emit_arrived(op *self, const batch *in, selection rows, const uint8_t *kinds,
+                         weir_error *err)
+{
+    const top_config *config = self->config;
+    slot_list kept = config->order.kept;
+    batch out;
+
+    batch_init_like(&out, self->scratch, in, rows, kept.count + config->numbered);
+    out.kinds = kinds;
+    for (uint32_t k = 0; k < kept.count; k++)
+        vector_gather(&out.columns[k], self->scratch, &in->columns[kept.items[k]], rows);
+    if (config->numbered)
+        vector_repeat(&out.columns[kept.count], self->scratch,
+                      &(vector){type_plain(TYPE_BIGINT), .ints = &(int64_t){1}}, 0, rows.count);
+    return op_emit(self, &out, err);
+}
+
 static bool top_one_open(op *self, weir_error *err)
 {
     single_state *s = self->state;
@@ -46,6 +63,18 @@ static bool beats(const order_config *order, const state_store *store, const lea
 {
     return !best->exists || str_compare(key, (str){state_blob_get(store, best->bytes).data,
                                                    best->key_size}) < order->newest_first;
+}
+
+static void replace(changes *out, const state_store *store, const leader *best, str row)
+{
+    str was = state_blob_get(store, best->bytes);
+
+    if (best->exists)
+        changes_add(
+            out, CHANGE_UPDATE_BEFORE,
+            arena_copy(out->self->scratch, was.data + best->key_size, was.size - best->key_size),
+            1);
+    changes_add(out, best->exists ? CHANGE_UPDATE_AFTER : CHANGE_INSERT, row.data, 1);
 }
 
 static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *err)
@@ -64,10 +93,15 @@ static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *e
         rows[count] = i;
         count += beats(order, store, entries[i], sort_keys[i]);
     }
-    const str *packed = order_pack(order, in, (selection){rows, count}, scratch);
     /* By processing time. Under a TTL a repeat keeps the row from expiring further on. */
     bool drops_repeats = order->keys.count == 0 && !self->ttl_ms;
+    /* A job that starts from a checkpoint may have been edited, and owe a -U after all. */
+    bool keeps_rows = !self->omits_before || drops_repeats || self->checkpoints;
+    const str *packed = keeps_rows ? order_pack(order, in, (selection){rows, count}, scratch)
+                                   : arena_zalloc(scratch, count * sizeof *packed);
+    uint8_t *kinds = ARENA_ARRAY(scratch, uint8_t, count);
     changes out = changes_begin(self, order->kept_row, config->numbered);
+    uint32_t won = 0;
 
     out.marked = in->marks != NULL;
     for (uint32_t i = 0; i < count; i++) {
@@ -79,20 +113,17 @@ static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *e
              str_equal(state_blob_get(store, best->bytes), packed[i])))
             continue;
         out.mark = op_row_mark(self, in, rows[i]);
-        if (best->exists) {
-            str was = state_blob_get(store, best->bytes);
-
-            changes_add(&out, CHANGE_UPDATE_BEFORE,
-                        arena_copy(scratch, was.data + best->key_size, was.size - best->key_size),
-                        1);
-        }
-        changes_add(&out, best->exists ? CHANGE_UPDATE_AFTER : CHANGE_INSERT, packed[i].data, 1);
+        if (!self->omits_before)
+            replace(&out, store, best, packed[i]);
+        kinds[won] = best->exists ? CHANGE_UPDATE_AFTER : CHANGE_INSERT;
+        rows[won++] = rows[i];
         str_put(str_put(state_blob_renew(store, &best->bytes, key.size + packed[i].size), key),
                 packed[i]);
         best->key_size = (uint32_t)key.size;
         best->exists = true;
     }
-    return changes_emit(&out, err);
+    return self->omits_before ? emit_arrived(self, in, (selection){rows, won}, kinds, err)
+                              : changes_emit(&out, err);
 }
 
 static bool emit_earliest(op *self, const released *due, weir_error *err)
@@ -127,25 +158,15 @@ static bool first_open(op *self, weir_error *err)
 
 static bool emit_new_keys(op *self, const batch *in, weir_error *err)
 {
-    const top_config *config = self->config;
-    slot_list kept = config->order.kept;
     uint8_t *added = ARENA_ARRAY(self->scratch, uint8_t, in->count);
     uint32_t *index = ARENA_ARRAY(self->scratch, uint32_t, in->count), count = 0;
-    batch out;
 
     find_entries(self, in, added);
     for (uint32_t i = 0; i < in->count; i++) {
         index[count] = i;
         count += added[i];
     }
-    selection rows = {index, count};
-    batch_init_like(&out, self->scratch, in, rows, kept.count + config->numbered);
-    for (uint32_t k = 0; k < kept.count; k++)
-        vector_gather(&out.columns[k], self->scratch, &in->columns[kept.items[k]], rows);
-    if (config->numbered)
-        vector_repeat(&out.columns[kept.count], self->scratch,
-                      &(vector){type_plain(TYPE_BIGINT), .ints = &(int64_t){1}}, 0, count);
-    return op_emit(self, &out, err);
+    return emit_arrived(self, in, (selection){index, count}, NULL, err);
 }
 
 /* As in Flink, a row right on the watermark is not late here. */
