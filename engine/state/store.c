@@ -8,6 +8,8 @@ enum {
     MOST_PAGES = 1 << (32 - STATE_OFFSET_BITS),
     EXACT_BYTES = 512,       /* up to here every multiple of 8 is a size class */
     SHARED_BYTES = 64 << 10, /* a larger block is a page of its own */
+    STOCK_BYTES = 32 << 10,
+    LEAST_CUTS = 16, /* from one stock, which bounds what is lost at its end */
 };
 
 /* Below this no set has more slots than it can number. */
@@ -21,6 +23,17 @@ struct state_reserve {
     LIST(bool) stands_alone; /* by page number */
     size_t paged_bytes;
 };
+
+/* What a free block starts with. */
+typedef struct free_block {
+    state_ref next;
+    uint32_t size;
+} free_block;
+
+static size_t bytes_in(state_stretch stretch)
+{
+    return (size_t)(stretch.end - stretch.next) * 8;
+}
 
 /* Past EXACT_BYTES there are eight classes to each doubling. */
 static uint32_t size_class(size_t *size)
@@ -76,8 +89,8 @@ static COLD void add_shared_page(state_store *store)
         LIST_PUSH(store->arena, r->extents, r->next);
         ASAN_POISON_MEMORY_REGION(r->next, size);
     }
-    store->next = add_page(store, r->next, false);
-    store->end = store->next + PAGE_UNITS;
+    state_ref page = add_page(store, r->next, false);
+    store->page_rest = (state_stretch){page, page + PAGE_UNITS};
     r->paged_bytes += PAGE_BYTES;
     r->next += PAGE_BYTES;
 }
@@ -122,19 +135,64 @@ void state_store_empty(state_store *store)
     store->page_count = r->stands_alone.count = 1;
     r->extents.count = r->free_numbers.count = 0;
     r->next = r->end = NULL;
-    store->next = store->end = 0;
+    store->page_rest = store->stock = (state_stretch){0};
     store->bytes = r->paged_bytes = 0;
     memset(store->free_blocks, 0, sizeof store->free_blocks);
 }
 
 size_t state_store_footprint(const state_store *store)
 {
-    return store->reserve->paged_bytes - (size_t)(store->end - store->next) * 8;
+    return store->reserve->paged_bytes - bytes_in(store->page_rest) - bytes_in(store->stock);
 }
 
 bool state_store_is_full(const state_store *store)
 {
     return store->page_count > store->page_limit || store->bytes > FULL_BYTES;
+}
+
+/* Returns the first free block of a class that has one, and sets its size. */
+static state_ref take_free(state_store *store, uint32_t class, size_t *size)
+{
+    state_ref block = store->free_blocks[class];
+    free_block head;
+
+    ASAN_UNPOISON_MEMORY_REGION(state_at(store, block), sizeof head);
+    memcpy(&head, state_at(store, block), sizeof head);
+    store->free_blocks[class] = head.next;
+    *size = head.size;
+    return block;
+}
+
+static state_ref cut(state_stretch *from, size_t size)
+{
+    from->next += (state_ref)(size / 8);
+    return from->next - (state_ref)(size / 8);
+}
+
+static state_ref cut_large(state_store *store, size_t size)
+{
+    if (bytes_in(store->page_rest) < size)
+        add_shared_page(store);
+    return cut(&store->page_rest, size);
+}
+
+/* Free blocks of many times the size come before new memory. Otherwise sets that grow side by side
+ * would leave as much behind in outgrown slots as they use. */
+static COLD void find_stock(state_store *store, size_t size)
+{
+    size *= LEAST_CUTS;
+    uint32_t class = size_class(&size);
+    state_ref block;
+
+    while (class < STATE_SIZE_CLASSES && !store->free_blocks[class])
+        class ++;
+    if (class < STATE_SIZE_CLASSES) {
+        block = take_free(store, class, &size);
+    } else {
+        size = MAX(size, MIN(bytes_in(store->page_rest), (size_t)STOCK_BYTES));
+        block = cut_large(store, size);
+    }
+    store->stock = (state_stretch){block, block + (state_ref)(size / 8)};
 }
 
 state_ref state_alloc(state_store *store, size_t size)
@@ -144,18 +202,19 @@ state_ref state_alloc(state_store *store, size_t size)
         store->reserve->paged_bytes += size;
         return add_page(store, take_memory(size), true);
     }
-    state_ref *free_list = &store->free_blocks[size_class(&size)], block = *free_list;
-    bool reused = block != 0;
+    uint32_t class = size_class(&size);
+    state_ref block;
 
-    if (!reused) {
-        if (store->end - store->next < size / 8)
-            add_shared_page(store);
-        block = store->next;
-        store->next += (state_ref)(size / 8);
+    if (store->free_blocks[class]) {
+        block = take_free(store, class, &size);
+    } else if (size > EXACT_BYTES) {
+        block = cut_large(store, size);
+    } else {
+        if (bytes_in(store->stock) < size)
+            find_stock(store, size);
+        block = cut(&store->stock, size);
     }
     ASAN_UNPOISON_MEMORY_REGION(state_at(store, block), size);
-    if (reused)
-        memcpy(free_list, state_at(store, block), sizeof *free_list);
     store->bytes += size;
     return block;
 }
@@ -179,7 +238,8 @@ void state_release(state_store *store, state_ref block, size_t size)
     } else {
         state_ref *free_list = &store->free_blocks[size_class(&size)];
 
-        memcpy(state_at(store, block), free_list, sizeof *free_list);
+        memcpy(state_at(store, block), &(free_block){*free_list, (uint32_t)size},
+               sizeof(free_block));
         *free_list = block;
         ASAN_POISON_MEMORY_REGION(state_at(store, block), size);
     }

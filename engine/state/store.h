@@ -13,11 +13,17 @@ typedef uint32_t state_ref;
 
 enum { STATE_OFFSET_BITS = 15, STATE_SIZE_CLASSES = 128, STATE_HUGE_BYTES = 2 << 20 };
 
+/* Unused memory within one page. */
+typedef struct state_stretch {
+    state_ref next, end;
+} state_stretch;
+
 typedef struct state_store {
     char **pages;
     uint32_t page_count, page_capacity;
-    uint32_t page_limit; /* it is full past so many */
-    state_ref next, end; /* the unused rest of the newest shared page */
+    uint32_t page_limit;     /* it is full past so many */
+    state_stretch page_rest; /* of the newest shared page */
+    state_stretch stock;     /* what small blocks are cut from */
     state_ref free_blocks[STATE_SIZE_CLASSES];
     size_t bytes;
     struct state_reserve *reserve;

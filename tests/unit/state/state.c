@@ -46,6 +46,27 @@ TEST(blocks_of_every_size_keep_their_bytes)
     ck_assert_uint_eq(state_store_bytes(store), 0);
 }
 
+TEST(small_blocks_take_the_room_that_large_ones_have_left)
+{
+    enum { LARGE = 2048, SMALL = 16, COUNT = 300 * LARGE / SMALL };
+    state_store *store = new_store();
+    state_ref large[COUNT * SMALL / LARGE], *small = ARENA_ARRAY(test_arena(), state_ref, COUNT);
+    uint32_t damaged = 0;
+
+    for (uint32_t i = 0; i < COUNT_OF(large); i++)
+        large[i] = state_alloc(store, LARGE);
+    for (uint32_t i = 0; i < COUNT_OF(large); i++)
+        state_release(store, large[i], LARGE);
+    for (uint32_t i = 0; i < COUNT; i++)
+        *(uint64_t *)state_at(store, small[i] = state_alloc(store, SMALL)) = i;
+    ck_assert_uint_eq(state_store_footprint(store), (size_t)COUNT * SMALL);
+
+    memset(state_at(store, state_alloc(store, LARGE)), 0xFF, LARGE);
+    for (uint32_t i = 0; i < COUNT; i++)
+        damaged += *(uint64_t *)state_at(store, small[i]) != i;
+    ck_assert_uint_eq(damaged, 0);
+}
+
 TEST(a_list_stays_sorted_and_keeps_equal_keys_in_the_order_added)
 {
     state_store *store = new_store();
