@@ -3,25 +3,6 @@
 #include "engine/data/pack.h"
 #include "engine/functions/result.h"
 
-enum { AHEAD = 8 };
-
-static void join_distinct_set(aggregator *g, uint32_t call)
-{
-    arena *a = g->eval->arena;
-    expr_list args = g->calls.items[call].args;
-    uint32_t k = 0;
-
-    while (k < g->sets.count && !expr_lists_equal(g->sets.items[k].args, args))
-        k++;
-    if (k == g->sets.count) {
-        field *fields = ARENA_ARRAY(a, field, args.count);
-        for (uint32_t i = 0; i < args.count; i++)
-            fields[i] = (field){"", args.items[i]->type};
-        LIST_PUSH(a, g->sets, (distinct_set){args, type_row(a, fields, args.count)});
-    }
-    LIST_PUSH(a, g->sets.items[k].calls, call);
-}
-
 static accumulation work_for(const aggregator *g, uint32_t call, void *const *entries,
                              uint32_t count, vector *results)
 {
@@ -80,113 +61,22 @@ static bool prepare_call(const aggregator *g, const batch *in, accumulation *a, 
     return true;
 }
 
-static state_set *values_of(const distinct_set *set, const void *entry)
-{
-    return (state_set *)((char *)entry + set->offset);
-}
-
-/* Each row's weight in whichever of the set's calls take it. */
-static const int8_t *joint_weights(const distinct_set *set, int8_t *const *weights, uint32_t count,
-                                   arena *a)
-{
-    int8_t *restrict joint = arena_zalloc(a, count);
-
-    for (uint32_t k = 0; k < set->calls.count; k++) {
-        const int8_t *own = weights[set->calls.items[k]];
-        for (uint32_t i = 0; i < count; i++)
-            joint[i] = (int8_t)(joint[i] | own[i]);
-    }
-    return joint;
-}
-
-/* Leaves a row its weight only if it is the first copy of its value to come or the last to go. */
-static void count_copies(uint32_t *const *copies, uint32_t call, int8_t *weights, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t before = copies[i][call];
-        /* A count that has reached its limit stays there. */
-        bool stays = (before == UINT32_MAX) | ((before == 0) & (weights[i] < 0));
-        uint32_t after = before + (stays ? 0 : (uint32_t)weights[i]);
-
-        copies[i][call] = after;
-        weights[i] = (int8_t)((after != 0) - (before != 0));
-    }
-}
-
-static void keep_first_and_last(const aggregator *g, const distinct_set *set, const accumulation *a,
-                                int8_t *const *weights)
-{
-    uint32_t count = a->count, size = set->value_size;
-    state_keys keys = state_keys_of(a->args, set->args.count, count, a->scratch);
-    const int8_t *joint = joint_weights(set, weights, count, a->scratch);
-    uint32_t **copies = ARENA_ARRAY(a->scratch, uint32_t *, count);
-    uint32_t *none = arena_zalloc(a->scratch, size);
-
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + 2 * AHEAD < count) {
-            set_prefetch_slot(g->store, values_of(set, a->entries[i + 2 * AHEAD]),
-                              keys.hashes[i + 2 * AHEAD]);
-            set_prefetch_entry(g->store, values_of(set, a->entries[i + AHEAD]),
-                               keys.hashes[i + AHEAD]);
-        }
-        copies[i] = joint[i] ? set_insert(g->store, values_of(set, a->entries[i]), size,
-                                          keys.bytes[i], keys.hashes[i])
-                             : none;
-    }
-    for (uint32_t k = 0; k < set->calls.count; k++)
-        count_copies(copies, k, weights[set->calls.items[k]], count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (joint[i] >= 0)
-            continue;
-        /* Sought again, since an earlier row may have removed it. */
-        state_set *values = values_of(set, a->entries[i]);
-        void *left = set_find(g->store, values, size, keys.bytes[i], keys.hashes[i]);
-        if (left && memcmp(left, none, size) == 0)
-            set_remove(g->store, values, size, left, keys.hashes[i]);
-    }
-}
-
 /* The values that are new to `into` are fed to its accumulators as rows. */
 static void merge_distinct(const aggregator *g, const distinct_set *set, void *into,
                            const void *from)
 {
     arena *scratch = g->eval->scratch;
-    const state_set *theirs = values_of(set, from);
-    uint32_t count = theirs->count;
-    const char **packed = ARENA_ARRAY(scratch, const char *, count);
-    void **entries = ARENA_ARRAY(scratch, void *, count);
-    int8_t *weights = ARENA_ARRAY(scratch, int8_t, (size_t)count * set->calls.count);
-    vector *args = ARENA_ARRAY(scratch, vector, set->args.count);
-    const void **values = ARENA_ARRAY(scratch, const void *, count);
-    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count);
-    state_set *ours = values_of(set, into);
-    set_cursor cursor = {0};
+    int8_t **weights = ARENA_ARRAY(scratch, int8_t *, g->calls.count);
+    batch rows = distinct_merge(set, g->store, into, from, weights, scratch);
+    void **entries = ARENA_ARRAY(scratch, void *, rows.count);
 
-    for (uint32_t i = 0; i < count; i++) {
-        values[i] = set_next(g->store, theirs, &cursor);
-        hashes[i] = cursor.hash;
-        set_prefetch_slot(g->store, ours, cursor.hash);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
-            set_prefetch_entry(g->store, ours, hashes[i + AHEAD]);
-        const uint32_t *added = values[i];
-        str key = entry_key(added, set->value_size);
-        uint32_t *copies = set_insert(g->store, ours, set->value_size, key, hashes[i]);
-
-        for (uint32_t k = 0; k < set->calls.count; k++) {
-            weights[(size_t)k * count + i] = (int8_t)(copies[k] == 0 && added[k] != 0);
-            copies[k] = (uint32_t)MIN((uint64_t)copies[k] + added[k], (uint64_t)UINT32_MAX);
-        }
-        packed[i] = key.data;
+    for (uint32_t i = 0; i < rows.count; i++)
         entries[i] = into;
-    }
-    rows_unpack(packed, count, set->row, args, scratch);
     for (uint32_t k = 0; k < set->calls.count; k++) {
-        accumulation a = work_for(g, set->calls.items[k], entries, count, NULL);
-        a.args = args;
-        a.weights = weights + (size_t)k * count;
-        a.one_group = count > 0;
+        accumulation a = work_for(g, set->calls.items[k], entries, rows.count, NULL);
+        a.args = rows.columns;
+        a.weights = weights[set->calls.items[k]];
+        a.one_group = rows.count > 0;
         weir_error never; /* only finding a result can fail */
         run_update(&a, &never);
     }
@@ -232,14 +122,8 @@ void aggregator_init(aggregator *g, aggregate_calls calls, state_shape *shape, s
         const accumulator_class *class = calls.items[i].class;
 
         g->offsets[i] = shape_add(shape, eval->arena, class->size, class->members);
-        if (calls.items[i].distinct)
-            join_distinct_set(g, i);
     }
-    for (distinct_set *set = g->sets.items; set && set < g->sets.items + g->sets.count; set++) {
-        set->value_size = (uint32_t)round_up(set->calls.count * sizeof(uint32_t), 8);
-        set->offset = shape_add(shape, eval->arena, sizeof(state_set),
-                                (state_member[]){{MEMBER_SET, 0, set->value_size}, {0}});
-    }
+    g->sets = distinct_sets_of(calls.items, calls.count, shape, eval->arena);
 }
 
 int8_t *aggregator_weights(const batch *in, arena *a)
@@ -275,7 +159,7 @@ bool aggregator_update(const aggregator *g, const batch *in, void *const *entrie
     }
     for (uint32_t i = 0; i < g->sets.count; i++) {
         const distinct_set *set = &g->sets.items[i];
-        keep_first_and_last(g, set, &work[set->calls.items[0]], call_weights);
+        distinct_update(set, &work[set->calls.items[0]], call_weights);
     }
     for (uint32_t i = 0; i < g->calls.count; i++) {
         if (!run_update(&work[i], err))

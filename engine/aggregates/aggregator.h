@@ -2,26 +2,17 @@
  * and OVER all use it, and differ only in how they find each row's entry. */
 #pragma once
 
-#include "engine/aggregates/aggregate.h"
+#include "engine/aggregates/distinct.h"
 #include "engine/expr/eval.h"
 
 typedef LIST(aggregate_call) aggregate_calls;
 
 bool aggregates_take_any_order(aggregate_calls calls);
 
-/* Calls that are DISTINCT over the same arguments share one set of values, with a count for each
- * call. */
-typedef struct distinct_set {
-    expr_list args;
-    const data_type *row; /* their types */
-    slot_list calls;
-    uint32_t offset, value_size;
-} distinct_set;
-
 typedef struct aggregator {
     aggregate_calls calls;
     uint32_t *offsets; /* of each call's accumulator */
-    LIST(distinct_set) sets;
+    distinct_sets sets;
     state_store *store;
     expr_context *eval; /* and its scratch */
 } aggregator;

@@ -28,3 +28,12 @@ static inline int64_t real_order(double value)
         memcpy(&bits, &value, sizeof bits);
     return bits < 0 ? bits ^ INT64_MAX : bits;
 }
+
+static inline double real_of_order(int64_t order)
+{
+    int64_t bits = order < 0 ? order ^ INT64_MAX : order;
+    double value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

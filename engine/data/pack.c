@@ -227,9 +227,9 @@ void rows_write(const vector *columns, uint32_t width, uint32_t count, pack_form
     }
 }
 
-str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a)
+str *rows_pack_as(pack_form form, const vector *columns, uint32_t width, uint32_t count, arena *a)
 {
-    const size_t *sizes = rows_measure(columns, width, count, PACK_PLAIN, a);
+    const size_t *sizes = rows_measure(columns, width, count, form, a);
     str *packed = ARENA_ARRAY(a, str, count);
     char **places = ARENA_ARRAY(a, char *, count);
     size_t total = 0;
@@ -241,7 +241,7 @@ str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a)
         packed[i] = (str){places[i] = out, sizes[i]};
         out += sizes[i];
     }
-    rows_write(columns, width, count, PACK_PLAIN, places);
+    rows_write(columns, width, count, form, places);
     return packed;
 }
 

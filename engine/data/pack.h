@@ -11,19 +11,23 @@
  *
  * So as many zeros as there are columns unpack to a row of NULLs.
  *
- * Sort keys cannot be unpacked, but their bytes compare as the rows do, and none is a prefix of
- * another. */
+ * The bytes of sort keys compare as the rows do, and none is a prefix of another. */
 #pragma once
 
 #include "engine/data/vector.h"
 
-str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a);
-
-/* Tight rows are for keeping in bulk, and are never compared. There an INT column's value takes 3
- * to 7 bytes if it can, and its tag is their count. */
+/* Tight rows are for keeping in bulk, and are compared only with each other. There an INT column's
+ * value takes 3 to 7 bytes if it can, and its tag is their count. */
 typedef enum pack_form { PACK_PLAIN, PACK_TIGHT } pack_form;
 
-/* The two halves of rows_pack, for packing straight into state. The second moves each place past
+str *rows_pack_as(pack_form form, const vector *columns, uint32_t width, uint32_t count, arena *a);
+
+static inline str *rows_pack(const vector *columns, uint32_t width, uint32_t count, arena *a)
+{
+    return rows_pack_as(PACK_PLAIN, columns, width, count, a);
+}
+
+/* The two halves of packing, for packing straight into state. The second moves each place past
  * what it writes there. */
 size_t *rows_measure(const vector *columns, uint32_t width, uint32_t count, pack_form form,
                      arena *a);
@@ -45,6 +49,10 @@ typedef struct sort_order {
 
 str *rows_sort_keys(const vector *columns, const sort_order *orders, uint32_t width, uint32_t count,
                     arena *a);
+/* Makes a column of the keys' next values, and moves each place past its value. Strings may point
+ * into the keys. */
+void sort_keys_unpack(const char **places, uint32_t count, const data_type *type, sort_order order,
+                      vector *column, arena *a);
 /* Sort keys that compare as `<` does, but for NULL and NaN: -0.0 has that of 0.0. */
 str *comparison_keys(const vector *values, bool descending, arena *a);
 

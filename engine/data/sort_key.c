@@ -82,6 +82,101 @@ str *rows_sort_keys(const vector *columns, const sort_order *orders, uint32_t wi
     return keys;
 }
 
+/* `flip` is all ones within a value that descends, and otherwise 0. */
+typedef struct key_reader {
+    const char *in;
+    char flip;
+    arena *arena;
+} key_reader;
+
+static void read_nested(key_reader *r, vector *v, uint32_t row);
+
+static char read_byte(key_reader *r)
+{
+    return (char)(*r->in++ ^ r->flip);
+}
+
+static int64_t read_int(key_reader *r)
+{
+    r->in += SORTED_INT_BYTES;
+    return sorted_int_value(r->in - SORTED_INT_BYTES) ^ -(int64_t)(r->flip & 1);
+}
+
+static str read_str(key_reader *r)
+{
+    const char *start = r->in, *end = rawmemchr(start, r->flip);
+    size_t zeros = 0;
+
+    for (; end[1] != r->flip; zeros++)
+        end = rawmemchr(end + 2, r->flip);
+    str value = {start, (size_t)(end - start) - zeros};
+    if (zeros || r->flip) {
+        char *bytes = arena_alloc(r->arena, value.size);
+
+        for (size_t i = 0; i < value.size; i++) {
+            bytes[i] = read_byte(r);
+            r->in += bytes[i] == 0;
+        }
+        value.data = bytes;
+    }
+    r->in = end + 2;
+    return value;
+}
+
+/* The reader is past the tag. */
+static ALWAYS_INLINE void read_present(key_reader *r, vector *v, uint32_t row)
+{
+    switch (v->type->layout) {
+    case LAYOUT_BOOL: v->bools[row] = (uint8_t)read_byte(r); break;
+    case LAYOUT_INT: v->ints[row] = read_int(r); break;
+    case LAYOUT_REAL: v->reals[row] = real_of_order(read_int(r)); break;
+    case LAYOUT_WIDE: {
+        uint128 high = (uint128)(uint64_t)read_int(r) << 64;
+        v->wides[row] = (int128)(high | (uint64_t)(read_int(r) ^ INT64_MIN));
+        break;
+    }
+    case LAYOUT_STR: v->strs[row] = read_str(r); break;
+    default: read_nested(r, v, row);
+    }
+}
+
+static void read_children(key_reader *r, vector *v, uint32_t row)
+{
+    for (vector *c = v->children; c < v->children + v->type->field_count; c++) {
+        if (read_byte(r) == TAG_PRESENT)
+            read_present(r, c, row);
+        else
+            vector_set_null(c, r->arena, row);
+    }
+}
+
+static void read_nested(key_reader *r, vector *v, uint32_t row)
+{
+    if (v->type->layout == LAYOUT_ROW) {
+        read_children(r, v, row);
+        return;
+    }
+    span elements = vector_add_elements(v, r->arena, row, 0);
+    for (; read_byte(r); elements.count++)
+        read_children(r, v, vector_add_elements(v, r->arena, row, 1).first);
+    v->spans[row] = elements;
+}
+
+void sort_keys_unpack(const char **places, uint32_t count, const data_type *type, sort_order order,
+                      vector *column, arena *a)
+{
+    vector_init(column, a, type, count);
+    for (uint32_t i = 0; i < count; i++) {
+        key_reader r = {places[i] + 1, (char)-order.descending, a};
+
+        if (*places[i] == TAG_PRESENT)
+            read_present(&r, column, i);
+        else
+            vector_set_null(column, a, i);
+        places[i] = r.in;
+    }
+}
+
 str *comparison_keys(const vector *values, bool descending, arena *a)
 {
     vector copy = *values;

@@ -19,11 +19,21 @@ static uint64_t load_8(const char *bytes)
     return word;
 }
 
+static uint32_t load_4(const char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 /* Most keys are short, and a call to memcmp would cost more than the probe. */
 static ALWAYS_INLINE bool same_key(str a, str b)
 {
-    if (a.size != b.size || a.size < 8 || a.size > 24)
+    if (a.size != b.size || a.size < 4 || a.size > 24)
         return str_equal(a, b);
+    if (a.size < 8)
+        return load_4(a.data) == load_4(b.data) &&
+               load_4(a.data + a.size - 4) == load_4(b.data + a.size - 4);
     size_t last = a.size - 8, middle = last / 2;
     return ((load_8(a.data) ^ load_8(b.data)) |
             (load_8(a.data + middle) ^ load_8(b.data + middle)) |

@@ -1,6 +1,6 @@
 /* An unordered collection of entries with distinct keys, by open addressing. It is the index of a
  * table, and may also be a member of an entry. All its entries have values of one size, a multiple
- * of 8, which the caller gives each time. An entry stays where it is until it is removed.
+ * of 4, which the caller gives each time. An entry stays where it is until it is removed.
  *
  *     slot    [ hash ][ entry ]
  *     entry   [ value ][ flag: 1 bit ][ key size: 31 bits ][ key ] */
@@ -55,8 +55,13 @@ static inline uint32_t set_home(const state_set *set, uint32_t hash)
 static ALWAYS_INLINE void set_prefetch_slot(const state_store *store, const state_set *set,
                                             uint32_t hash)
 {
-    if (set->slots)
-        __builtin_prefetch((const state_slot *)state_at(store, set->slots) + set_home(set, hash));
+    if (!set->slots)
+        return;
+    const state_slot *slots = state_at(store, set->slots);
+    uint32_t home = set_home(set, hash);
+
+    __builtin_prefetch(&slots[home]);
+    __builtin_prefetch(&slots[(home + 7) & ((1U << set->bits) - 1)]); /* the search may run on */
 }
 
 static ALWAYS_INLINE void set_prefetch_entry(const state_store *store, const state_set *set,

@@ -150,15 +150,15 @@ bool state_store_is_full(const state_store *store)
     return store->page_count > store->page_limit || store->bytes > FULL_BYTES;
 }
 
-/* Returns the first free block of a class that has one, and sets its size. */
-static state_ref take_free(state_store *store, uint32_t class, size_t *size)
+/* Takes the first block of a free list that is not empty, and sets its size. */
+static state_ref take_free(state_store *store, uint32_t list, size_t *size)
 {
-    state_ref block = store->free_blocks[class];
+    state_ref block = store->free_blocks[list];
     free_block head;
 
     ASAN_UNPOISON_MEMORY_REGION(state_at(store, block), sizeof head);
     memcpy(&head, state_at(store, block), sizeof head);
-    store->free_blocks[class] = head.next;
+    store->free_blocks[list] = head.next;
     *size = head.size;
     return block;
 }
@@ -181,13 +181,13 @@ static state_ref cut_large(state_store *store, size_t size)
 static COLD void find_stock(state_store *store, size_t size)
 {
     size *= LEAST_CUTS;
-    uint32_t class = size_class(&size);
+    uint32_t list = size_class(&size);
     state_ref block;
 
-    while (class < STATE_SIZE_CLASSES && !store->free_blocks[class])
-        class ++;
-    if (class < STATE_SIZE_CLASSES) {
-        block = take_free(store, class, &size);
+    while (list < STATE_SIZE_CLASSES && !store->free_blocks[list])
+        list++;
+    if (list < STATE_SIZE_CLASSES) {
+        block = take_free(store, list, &size);
     } else {
         size = MAX(size, MIN(bytes_in(store->page_rest), (size_t)STOCK_BYTES));
         block = cut_large(store, size);
@@ -202,11 +202,11 @@ state_ref state_alloc(state_store *store, size_t size)
         store->reserve->paged_bytes += size;
         return add_page(store, take_memory(size), true);
     }
-    uint32_t class = size_class(&size);
+    uint32_t list = size_class(&size);
     state_ref block;
 
-    if (store->free_blocks[class]) {
-        block = take_free(store, class, &size);
+    if (store->free_blocks[list]) {
+        block = take_free(store, list, &size);
     } else if (size > EXACT_BYTES) {
         block = cut_large(store, size);
     } else {

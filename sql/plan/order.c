@@ -177,7 +177,8 @@ bool plan_ordered_step(planner *p, const plan_ordered *node, const op_class *cla
                              .time = time ? slot_of(in.columns, time) : 0,
                              .window = input->traits.window.spec,
                              .kept = slots_of(p, in.columns, kept),
-                             .kept_row = row_of(p, kept)};
+                             .kept_row = row_of(p, kept),
+                             .key_row = row_of(p, keys)};
     *out = step_new(p, &node->base, class);
     step_input(*out, in, by.partition.count ? ROUTE_HASH : ROUTE_SINGLE, by.partition);
     step_ordering(*out, node->by);

@@ -276,3 +276,27 @@ def test_a_padded_row_is_retracted_after_a_restore(weir, parallelism):
     )
 
     assert fold(weir, as_flags(settings), script) == Counter()
+
+
+@pytest.mark.parametrize("updates", [False, True])
+def test_many_filters_over_one_distinct_column_keep_apart(weir, updates):
+    """There are more of them than share one set of values."""
+    calls = ", ".join(
+        f"{'COUNT' if n % 2 else 'SUM'}(DISTINCT y) FILTER (WHERE (y + z * {n % 7}) % {n + 2} < 2)"
+        for n in range(40)
+    )
+    query = f"SELECT x, {calls} FROM a GROUP BY x"
+    for seed in range(12):
+        chance = random.Random(seed)
+        values = [0, 1, 2, 3, 2**23, 2**23 - 1, 10**7, None]
+        rows = [
+            {"name": "a", "x": chance.choice([0, 0, 0, 1, n]), "y": chance.choice(values), "z": n}
+            for n in range(300)
+        ]
+        events = [{"op": "c", "after": row} for row in rows] if updates else rows
+        for _ in range(250 * updates):
+            events.append({"op": "d", "before": rows.pop(chance.randrange(len(rows)))})
+        (weir.folder / "a").write_text("".join(json.dumps(event) + "\n" for event in events))
+        script = f"""CREATE TABLE a (x INT, y INT, z INT) WITH ('connector' = 'filesystem',
+            'path' = 'a', 'format' = '{"debezium-json" if updates else "json"}'); {query}"""
+        assert fold(weir, choose_settings(chance), script) == ask_sqlite(rows, query), seed

@@ -55,6 +55,7 @@ typedef struct subject {
 /* A fixed-size aggregate of a condition is running: each attempt has its accumulator. Any other is
  * computed when it is asked for, from the rows or their summaries. */
 typedef struct search_aggregate {
+    aggregate_call call; /* the given one, which retracts if a summary slides */
     aggregator aggregator;
     state_shape shape; /* of an attempt, if it is running */
     bool running;

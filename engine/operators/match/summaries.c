@@ -142,6 +142,7 @@ void summaries_init(const search *s, const match_aggregate *given, search_aggreg
     if (!has_long_overlaps(&s->config->pattern, given) ||
         (aggregate->slides && !can_slide(&given->call)))
         return;
+    aggregate->call.retracts = aggregate->slides;
     shape_add(&aggregate->shape, a, sizeof(summary), NULL);
     aggregate->summaries =
         shape_add(partition_shape, a, sizeof(state_list),

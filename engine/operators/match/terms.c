@@ -43,14 +43,15 @@ void terms_init(search *s, state_shape *partition_shape)
     shape_add(&s->attempt_shape, a, sizeof(attempt) + variables * sizeof(uint32_t), NULL);
     s->aggregates = arena_zalloc(a, config->aggregates.count * sizeof *s->aggregates);
     for (uint32_t i = 0; i < config->aggregates.count; i++) {
-        match_aggregate *given = &config->aggregates.items[i];
+        const match_aggregate *given = &config->aggregates.items[i];
         search_aggregate *made = &s->aggregates[i];
 
+        made->call = given->call;
         made->running = given->in_condition && !given->call.distinct &&
                         given->call.class->members[0].kind == MEMBER_NONE;
         if (!made->running || config->watches.count)
             summaries_init(s, given, made, partition_shape);
-        aggregator_init(&made->aggregator, (aggregate_calls){&given->call, 1, 1},
+        aggregator_init(&made->aggregator, (aggregate_calls){&made->call, 1, 1},
                         made->running ? &s->attempt_shape : &made->shape, op_store(s->self),
                         &s->self->eval);
     }

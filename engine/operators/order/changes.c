@@ -25,7 +25,10 @@ bool changes_emit(changes *c, weir_error *err)
         marks[i] = made->mark;
         any_kind |= kinds[i] = (uint8_t)made->kind;
     }
-    rows_unpack(rows, count, c->row, columns, scratch);
+    if (c->keyed)
+        keyed_unpack(c->keyed, rows, count, columns, scratch);
+    else
+        rows_unpack(rows, count, c->row, columns, scratch);
     batch out = {columns, width + c->numbered, count, any_kind ? kinds : NULL,
                  c->marked ? marks : NULL};
     if (!op_emit(c->self, &out, err))

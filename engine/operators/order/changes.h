@@ -1,7 +1,7 @@
 /* Collects changes to packed rows, and emits them a batch at a time. */
 #pragma once
 
-#include "engine/runtime/op.h"
+#include "engine/operators/order/keyed.h"
 
 typedef struct change {
     const char *row;
@@ -15,6 +15,7 @@ typedef struct changes {
     bool numbered; /* each change's number follows its row, as a BIGINT */
     bool marked;   /* rows carry `mark`, as it stood when they were added */
     int64_t mark;
+    const keyed_form *keyed; /* of the rows, unless they are packed whole */
     arena_mark start;
     LIST(change) pending;
 } changes;

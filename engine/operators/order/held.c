@@ -78,7 +78,8 @@ void held_add(held *h, const batch *arrived, selection rows, const int64_t *due_
     batch_gather(&in, scratch, arrived,
                  rows.count == arrived->count ? selection_all(rows.count) : rows);
     const str *sort_keys = order_sort_keys(h->config, &in, scratch);
-    const str *packed = order_pack(h->config, &in, selection_all(in.count), scratch);
+    const str *packed =
+        order_pack(h->config->kept, PACK_PLAIN, &in, selection_all(in.count), scratch);
 
     for (uint32_t i = 0; i < in.count; i++)
         spaces[i] = due_ms[selection_at(rows, i)];

@@ -30,12 +30,12 @@ const str *order_sort_keys(const order_config *config, const batch *in, arena *a
                           in->count, a);
 }
 
-const str *order_pack(const order_config *config, const batch *in, selection rows, arena *a)
+const str *order_pack(slot_list slots, pack_form form, const batch *in, selection rows, arena *a)
 {
-    batch kept = {batch_pick(in, a, config->kept), config->kept.count, in->count}, chosen;
+    batch kept = {batch_pick(in, a, slots), slots.count, in->count}, chosen;
 
     batch_gather(&chosen, a, &kept, rows.count == in->count ? selection_all(rows.count) : rows);
-    return rows_pack(chosen.columns, chosen.width, chosen.count, a);
+    return rows_pack_as(form, chosen.columns, chosen.width, chosen.count, a);
 }
 
 const int64_t *order_due_times(op *self, const order_config *config, const batch *in, batch *open)

@@ -27,7 +27,7 @@ typedef struct order_config {
     window_spec window;
 
     slot_list kept; /* the columns that come out, before any that the operator adds */
-    const data_type *kept_row;
+    const data_type *kept_row, *key_row;
 } order_config;
 
 /* Keeps `size` rows of each partition, after the first `skip`. */
@@ -51,8 +51,8 @@ extern const op_class op_sort;
 
 state_keys order_partitions(const order_config *config, const batch *in, arena *a);
 const str *order_sort_keys(const order_config *config, const batch *in, arena *a);
-/* The kept columns of the selected rows, packed. */
-const str *order_pack(const order_config *config, const batch *in, selection rows, arena *a);
+/* Those columns of the selected rows, packed. */
+const str *order_pack(slot_list slots, pack_form form, const batch *in, selection rows, arena *a);
 /* For ORDER_BY_WINDOW and ORDER_AT_END: sets *open to the rows that are not late, and returns the
  * watermark at which each of those is due. */
 const int64_t *order_due_times(op *self, const order_config *config, const batch *in, batch *open);

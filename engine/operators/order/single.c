@@ -97,8 +97,9 @@ static bool top_one_push(op *self, uint32_t port, const batch *in, weir_error *e
     bool drops_repeats = order->keys.count == 0 && !self->ttl_ms;
     /* A job that starts from a checkpoint may have been edited, and owe a -U after all. */
     bool keeps_rows = !self->omits_before || drops_repeats || self->checkpoints;
-    const str *packed = keeps_rows ? order_pack(order, in, (selection){rows, count}, scratch)
-                                   : arena_zalloc(scratch, count * sizeof *packed);
+    const str *packed =
+        keeps_rows ? order_pack(order->kept, PACK_PLAIN, in, (selection){rows, count}, scratch)
+                   : arena_zalloc(scratch, count * sizeof *packed);
     uint8_t *kinds = ARENA_ARRAY(scratch, uint8_t, count);
     changes out = changes_begin(self, order->kept_row, config->numbered);
     uint32_t won = 0;

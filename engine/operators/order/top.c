@@ -8,15 +8,18 @@
 #include "engine/operators/order/changes.h"
 #include "engine/operators/order/order.h"
 
-/* An item's value is its row, packed. */
+/* An item's value and sub-key are a row as keyed.h has it. Unless rows may be taken away, an entry
+ * ends before the list of their numbers. */
 typedef struct ranking {
-    state_list ahead, shown, behind;
+    state_list ahead, shown;
     arrivals arrivals;
+    state_list behind;
 } ranking;
 
 typedef struct top_state {
     state_shape shape;
     state_table table;
+    keyed_form form;
 } top_state;
 
 typedef struct ranker {
@@ -29,16 +32,24 @@ typedef struct ranker {
 
 static bool top_open(op *self, weir_error *err)
 {
-    static const state_member members[] = {{MEMBER_LIST, offsetof(ranking, ahead)},
-                                           {MEMBER_LIST, offsetof(ranking, shown)},
-                                           {MEMBER_LIST, offsetof(ranking, behind)},
-                                           {MEMBER_LIST, offsetof(ranking, arrivals.numbers)},
-                                           {0}};
+    const order_config *order = &((const top_config *)self->config)->order;
     top_state *s = self->state;
 
-    shape_add(&s->shape, self->arena, sizeof(ranking), members);
+    shape_add_lists(&s->shape, self->arena, 2);
+    shape_add(&s->shape, self->arena, offsetof(arrivals, numbers), NULL);
+    shape_add_lists(&s->shape, self->arena, order->retracts ? 2 : 0);
+    s->form = keyed_form_of(order, self->arena);
     table_init(&s->table, op_store(self), &s->shape);
     return true;
+}
+
+static changes begin_output(op *self)
+{
+    const top_config *config = self->config;
+    changes out = changes_begin(self, config->order.kept_row, config->numbered);
+
+    out.keyed = &((const top_state *)self->state)->form;
+    return out;
 }
 
 static state_item *put(const ranker *k, state_list *tier, str key, str row)
@@ -70,13 +81,12 @@ static bool is_before_last(const ranker *k, const state_list *tier, str key)
  * the item leaves. */
 static void report_shift(ranker *k, const ranking *r, const state_item *item, bool enters)
 {
-    int64_t number = k->config->skip + r->shown.count;
+    uint32_t first = k->out.pending.count;
+    int64_t number = 0; /* from the item's place, which is known only at the end */
     const char *row = item_value(item);
 
-    for (const state_item *next = item; (next = list_next(k->store, next));)
-        number--;
-    for (; (item = list_next(k->store, item)); number++) {
-        const char *next = item_value(item);
+    for (; item != list_last(k->store, &r->shown); number++) {
+        const char *next = item_value(item = list_next(k->store, item));
 
         changes_add(&k->out, CHANGE_UPDATE_BEFORE, enters ? next : row, number);
         changes_add(&k->out, CHANGE_UPDATE_AFTER, enters ? row : next, number);
@@ -84,6 +94,8 @@ static void report_shift(ranker *k, const ranking *r, const state_item *item, bo
     }
     if (r->shown.count <= k->config->size)
         changes_add(&k->out, enters ? CHANGE_INSERT : CHANGE_DELETE, row, number);
+    for (uint32_t i = first; i < k->out.pending.count; i++)
+        k->out.pending.items[i].number += k->config->skip + r->shown.count - number;
 }
 
 /* The item is among the shown rows for now. If that makes one too many, the last goes the other
@@ -176,7 +188,8 @@ static bool top_push(op *self, uint32_t port, const batch *arrived, weir_error *
 {
     const top_config *config = self->config;
     const order_config *order = &config->order;
-    state_table *table = &((top_state *)self->state)->table;
+    top_state *s = self->state;
+    state_table *table = &s->table;
     arena *scratch = self->scratch;
     batch in = *arrived;
     const int64_t *spaces = order->timing == ORDER_NEVER
@@ -188,10 +201,10 @@ static bool top_push(op *self, uint32_t port, const batch *arrived, weir_error *
 
     table_insert_in_spaces(table, spaces, keys, entries);
     selection rows = contenders(self, entries, sort_keys, in.count);
-    const str *packed = order_pack(order, &in, rows, scratch);
+    const str *packed = order_pack(s->form.others, PACK_TIGHT, &in, rows, scratch);
     ranker k = {config, op_store(self), ARENA_ARRAY(scratch, state_item *, rows.count)};
 
-    k.out = changes_begin(self, order->kept_row, config->numbered);
+    k.out = begin_output(self);
     k.out.marked = in.marks != NULL;
     for (uint32_t i = 0; i < rows.count; i++) {
         uint32_t row = rows.index[i];
@@ -224,7 +237,7 @@ static bool emit_space(op *self, const state_space *space, weir_error *err)
 {
     const top_config *config = self->config;
     const state_store *store = op_store(self);
-    changes out = changes_begin(self, config->order.kept_row, config->numbered);
+    changes out = begin_output(self);
     set_cursor cursor = {0};
 
     for (void *entry; table_scan(&((top_state *)self->state)->table, space, &cursor, &entry, 1);) {

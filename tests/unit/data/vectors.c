@@ -137,6 +137,23 @@ TEST(bytes_hashes_and_sort_keys_agree_with_comparison)
     }
 }
 
+TEST(sort_keys_unpack_to_the_same_values)
+{
+    for (uint32_t kind = 0; kind < 4 * SAMPLE_TYPES; kind++) {
+        sort_order order = {kind & 1, kind & 2};
+        vector v = sample_vector(sample_type(kind / 4), ROWS), unpacked;
+        const str *keys = rows_sort_keys(&v, &order, 1, ROWS, test_arena());
+        const char *places[ROWS];
+
+        for (uint32_t i = 0; i < ROWS; i++)
+            places[i] = keys[i].data;
+        sort_keys_unpack(places, ROWS, v.type, order, &unpacked, test_arena());
+        assert_rows(&unpacked, 0, &v, selection_all(ROWS));
+        for (uint32_t i = 0; i < ROWS; i++)
+            ck_assert_ptr_eq(places[i], keys[i].data + keys[i].size);
+    }
+}
+
 TEST(a_key_hashes_alike_whether_or_not_its_batch_has_nulls)
 {
     for (uint32_t t = 0; t < SAMPLE_TYPES; t++) {
