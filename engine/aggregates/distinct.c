@@ -1,7 +1,6 @@
 #include "engine/aggregates/distinct.h"
 
 #include "engine/data/compare.h"
-#include "engine/data/pack.h"
 
 enum { AHEAD = 8, MOST_CALLS = 32 };
 
@@ -34,7 +33,10 @@ distinct_sets distinct_sets_of(const aggregate_call *calls, uint32_t count, stat
     for (uint32_t i = 0; i < sets.count; i++) {
         distinct_set *set = &sets.items[i];
 
-        set->value_size = (set->retracts ? set->calls.count : 1) * (uint32_t)sizeof(uint32_t);
+        /* A checkpoint's layout sees the size but not the form, so each size has one form. */
+        set->form = set->retracts ? PACK_PLAIN : PACK_TIGHT;
+        set->value_size = set->retracts ? (uint32_t)round_up(set->calls.count * sizeof(uint32_t), 8)
+                                        : (uint32_t)sizeof(uint32_t);
         set->offset = shape_add(shape, a, sizeof(state_set),
                                 (state_member[]){{MEMBER_SET, 0, set->value_size}, {0}});
     }
@@ -101,7 +103,7 @@ static bool count_copy(const distinct_set *set, uint32_t *copies, int8_t *const 
 void distinct_update(const distinct_set *set, const accumulation *a, int8_t *const *weights)
 {
     uint32_t count = a->count, size = set->value_size;
-    const str *keys = rows_pack_as(PACK_TIGHT, a->args, set->args.count, count, a->scratch);
+    const str *keys = rows_pack_as(set->form, a->args, set->args.count, count, a->scratch);
     const uint32_t *hashes = rows_hash(a->args, set->args.count, count, a->scratch);
     uint32_t *bits = weights_to_bits(set, weights, count, a->scratch);
 

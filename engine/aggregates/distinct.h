@@ -3,11 +3,13 @@
 #pragma once
 
 #include "engine/aggregates/aggregate.h"
+#include "engine/data/pack.h"
 
 typedef struct distinct_set {
     expr_list args;
     const data_type *row; /* their types */
     bool retracts;
+    pack_form form; /* of the values, as keys */
     slot_list calls;
     uint32_t offset, value_size;
 } distinct_set;
